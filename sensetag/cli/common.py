@@ -1,0 +1,78 @@
+"""Options and displays that several commands share."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sensetag.progress import Progress
+
+Encoding = Annotated[str, typer.Option(help="Encoding of the input, such as cp1252 or utf-16.")]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", "-j", min=1, help="Processes.", show_default="all cores")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on the Dask cluster at this address.")
+]
+Seed = Annotated[int, typer.Option(min=0, help="Seed of the random numbers.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+ModelName = Annotated[
+    str, typer.Option("--model", "-m", metavar="en|it|DIR", help="The tagger to use.")
+]
+OutputFile = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
+]
+OutputFolder = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Write here.")]
+
+_LOG_SECONDS = 10
+
+
+@contextmanager
+def show_progress(in_bytes: bool = False) -> Iterator[Progress]:
+    """Progress on standard error: bars in a terminal, and a line now and then in a log."""
+    from rich import filesize
+
+    def amount(done: float, total: float | None) -> str:
+        numbers = [int(done), int(total)] if total else [int(done)]
+        return " of ".join(filesize.decimal(n) if in_bytes else f"{n:,}" for n in numbers)
+
+    if not sys.stderr.isatty():
+        starts: dict[str, tuple[float, float]] = {}
+        last_line = time.monotonic()
+
+        def log(stage: str, done: float, total: float | None) -> None:
+            nonlocal last_line
+            now = time.monotonic()
+            started, done_before = starts.setdefault(stage, (now, done))
+            if now - last_line >= _LOG_SECONDS and done > done_before:
+                last_line = now
+                pace = (now - started) / (done - done_before)
+                left = f", {pace * (total - done):,.0f} s left" if total else ""
+                print(f"{stage}: {amount(done, total)}{left}", file=sys.stderr)
+
+        yield log
+        return
+
+    from rich import console, progress
+
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TextColumn("{task.fields[amount]}"),
+        progress.TimeRemainingColumn(),
+        console=console.Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    ) as bars:
+        tasks: dict[str, progress.TaskID] = {}
+
+        def draw(stage: str, done: float, total: float | None) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(stage, total=total, amount="")
+            bars.update(tasks[stage], completed=done, total=total, amount=amount(done, total))
+
+        yield draw

@@ -1,0 +1,83 @@
+"""The `sensetag` command: finds the subcommand, and turns mistakes into one message."""
+
+import importlib
+import io
+import logging
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from sensetag import __version__
+from sensetag.errors import SensetagError
+
+COMMANDS = (
+    *("tag", "count", "labels", "convert"),
+    *("train", "distil", "score", "compare"),
+    *("index", "search", "space"),
+    *("wsd", "similarity"),
+    *("info", "download"),
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sensetag {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Label words with WordNet super-senses, build word spaces and score similarity."""
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    """The application, with only the command asked for where there is one, to start quickly."""
+    app = typer.Typer(
+        callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
+        app.add_typer(importlib.import_module(f"sensetag.cli.{name}").app)
+    return app
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up on each call, since a progress bar redirects standard error.
+        print(record.getMessage(), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    logger = logging.getLogger("sensetag")
+    logger.setLevel(logging.INFO)
+    logger.handlers, logger.propagate = [_Notes()], False
+    # As an exception, a termination lets half-written output be removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        try:
+            build_app(arguments)(arguments, prog_name="sensetag")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python flushes once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + 13)
+    except SensetagError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        _fail("out of memory: try a smaller input or fewer --jobs")
+
+
+def _fail(message: str) -> None:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(1)

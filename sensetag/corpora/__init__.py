@@ -1,0 +1,1 @@
+"""Reads the outside world: corpora, raw text, WordNet, Wikipedia and similarity pairs."""

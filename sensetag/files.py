@@ -1,0 +1,167 @@
+"""Opens users' files: plain or compressed, or `-` for the standard streams."""
+
+import bz2
+import codecs
+import glob
+import gzip
+import io
+import lzma
+import os
+import shutil
+import sys
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from sensetag.errors import InputError, SensetagError
+
+BLOCK_CHARACTERS = 1 << 18
+MAX_LINE_CHARACTERS = 20_000_000
+
+COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+# A lone surrogate never comes out of a valid file, so it can stand for undecodable bytes until
+# their line is known.
+_UNDECODABLE = "\udc80"
+codecs.register_error("sensetag", lambda error: (_UNDECODABLE, getattr(error, "end", 0)))
+
+
+def plain_name(path: str | Path) -> Path:
+    """The path without its compression suffix."""
+    path = Path(path)
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSORS else path
+
+
+@contextmanager
+def open_bytes(path: str | Path) -> Iterator[IO[bytes]]:
+    """Open a file for reading, decompressed. Whatever goes wrong in reading it names the file."""
+    try:
+        if str(path) == "-":
+            yield sys.stdin.buffer
+        else:
+            with COMPRESSORS.get(Path(path).suffix.lower(), open)(path, "rb") as stream:
+                yield stream
+    except EOFError as error:
+        raise InputError(path, None, "the file is cut off. Copy or download it again") from error
+    except (OSError, lzma.LZMAError, zlib.error) as error:
+        if getattr(error, "errno", None) is None:
+            problem = f"cannot be decompressed ({error}). Check that the name fits the content"
+            raise InputError(path, None, problem) from error
+        raise
+
+
+def read_blocks(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
+    """The text of a file in blocks of bounded size, without its BOM and with line ends kept."""
+    with open_bytes(path) as stream:
+        try:
+            text = io.TextIOWrapper(stream, encoding, errors="sensetag", newline="")
+        except LookupError as error:
+            raise SensetagError(f"unknown --encoding {encoding!r}: try cp1252 or utf-16") from error
+        line = 1
+        try:
+            block = text.read(BLOCK_CHARACTERS).removeprefix("\ufeff")
+            while block:
+                faults = [at for mark in (_UNDECODABLE, "\0") if (at := block.find(mark)) >= 0]
+                if faults:
+                    raise _not_text(path, line + block.count("\n", 0, min(faults)), encoding)
+                yield block
+                line += block.count("\n")
+                block = text.read(BLOCK_CHARACTERS)
+        except UnicodeError as error:
+            raise _not_text(path, line, encoding) from error
+        finally:
+            text.detach()
+
+
+def _not_text(path: str | Path, line: int, encoding: str) -> InputError:
+    return InputError(
+        path,
+        line,
+        f"this is not {encoding.upper()} text. Save it as UTF-8, or name its encoding with "
+        "--encoding (such as cp1252 or utf-16)",
+    )
+
+
+def read_lines(path: str | Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+    """Each line of a file with its number, and without its line end (LF, CRLF or CR)."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    number, unfinished = 0, ""
+    for block in read_blocks(path, encoding):
+        first, *others = newlines.decode(block).split("\n")
+        unfinished += first
+        if len(unfinished) > MAX_LINE_CHARACTERS:
+            problem = f"the line has over {MAX_LINE_CHARACTERS:,} characters. Split it"
+            raise InputError(path, number + 1, problem)
+        for following in others:
+            number += 1
+            yield number, unfinished
+            unfinished = following
+    if unfinished:
+        yield number + 1, unfinished
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """A path beside `target` to build it at. What is still there afterwards is removed."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    prefix = f".{target.name}.partial-"
+    for leftover in target.parent.glob(f"{glob.escape(prefix)}[0-9]*"):
+        import psutil
+
+        # A killed run cannot tidy up, so the next one does.
+        owner = leftover.name.removeprefix(prefix)
+        if owner.isdigit() and not psutil.pid_exists(int(owner)):
+            _remove(leftover)
+    staging = target.with_name(f"{prefix}{os.getpid()}")
+    try:
+        _remove(staging)
+        yield staging
+    except OSError as error:
+        if error.errno and error.filename is None:
+            error.filename = str(target)
+        raise
+    finally:
+        _remove(staging)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_output(path: str | Path | None, inputs: Iterable[str | Path] = ()) -> Iterator[IO[str]]:
+    """Write UTF-8 to standard output, or to a file that appears whole or not at all.
+
+    `inputs` are the files being read, which are never overwritten.
+    """
+    if path is None or str(path) == "-":
+        yield sys.stdout
+        return
+    target = Path(path)
+    if target.is_dir():
+        raise SensetagError(f"{path} is a folder: give -o the name of a file")
+    if target.is_file() and any(Path(each).exists() and target.samefile(each) for each in inputs):
+        raise SensetagError(f"{path} is also an input: give -o another name")
+    opener = COMPRESSORS.get(target.suffix.lower(), open)
+    with ExitStack() as stack:
+        # A device or a pipe is written to, not replaced.
+        special = target.exists() and not target.is_file()
+        destination = target if special else stack.enter_context(staged(target.resolve()))
+        with opener(destination, "wt", encoding="utf-8", newline="") as stream:
+            yield stream
+        if not special:
+            if target.exists():
+                shutil.copymode(target, destination)
+            destination.replace(target.resolve())
+
+
+def cache_folder() -> Path:
+    """Where things that can be rebuilt are kept: `SENSETAG_CACHE`, or the user's cache folder."""
+    import platformdirs
+
+    return Path(os.environ.get("SENSETAG_CACHE") or platformdirs.user_cache_dir("sensetag"))

@@ -1,0 +1,1 @@
+"""Super-sense tagging: features, learners, one decoder and the scorer."""

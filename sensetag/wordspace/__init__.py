@@ -1,0 +1,1 @@
+"""Words as vectors: Random Indexing, LSA, imported vectors and pretrained encoders."""

@@ -1,0 +1,39 @@
+import io
+import sys
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from sensetag.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SENSETAG_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """Runs the command line in this process."""
+
+    def run(*arguments, stdin=""):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Result(stop.value.code or 0, *capsys.readouterr())
+
+    return run
