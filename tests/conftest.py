@@ -1,6 +1,8 @@
 import io
+import runpy
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -37,3 +39,19 @@ def run(capsys, monkeypatch):
         return Result(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def mini_wordnet_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("nltk_data")
+    runpy.run_path(str(Path(__file__).with_name("mini_wordnet.py")))["build"](folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def mini_wordnet(mini_wordnet_folder):
+    """Makes the miniature WordNet, with its Italian words, the only one that NLTK can find."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("nltk.data.path", [str(mini_wordnet_folder)])
+        patch.setenv("NLTK_DATA", str(mini_wordnet_folder))
+        yield mini_wordnet_folder
