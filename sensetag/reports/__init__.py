@@ -1,0 +1,1 @@
+"""Results for people: tables, JSON Lines and self-contained pages."""

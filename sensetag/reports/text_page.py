@@ -1,0 +1,108 @@
+"""Tagged text as one page to read, with a legend that filters the classes and a chart of them."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from html import escape
+from itertools import accumulate, groupby
+from typing import IO, NamedTuple
+
+from sensetag.corpora.sentence import Sentence
+from sensetag.reports.counts import Tally, document_name, source_name
+from sensetag.reports.pages import Look, render
+
+# The browser lays out only the blocks on screen, which keeps a whole novel quick.
+_BLOCK_SENTENCES = 60
+_MAX_PARAGRAPH_SENTENCES = 100
+
+
+class Passage(NamedTuple):
+    """One sentence as HTML, and the lines of its document that it stood on."""
+
+    document: str
+    first_line: int
+    last_line: int
+    html: str
+
+
+class TextPage:
+    suffix = ".html"
+
+    def render(self, sentences: Sequence[Sentence]) -> tuple[list[Passage], Tally]:
+        return [_passage(sentence) for sentence in sentences], Tally.of(sentences)
+
+    def write(
+        self, pieces: Iterable[tuple[list[Passage], Tally]], stream: IO[str], title: str
+    ) -> None:
+        tally, documents = Tally(), []
+
+        def passages() -> Iterator[Passage]:
+            for batch, part in pieces:
+                tally.add(part)
+                yield from batch
+
+        # The counts come first on the page, so the text waits on disk and not in memory.
+        with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as body:
+            for name, group in groupby(passages(), lambda passage: passage.document):
+                body.write(f'<h2 id="d{len(documents)}">{escape(name)}</h2>\n')
+                body.writelines(_blocks(_paragraphs(group)))
+                documents.append(name)
+            body.seek(0)
+            names = sorted(tally.phrases, key=lambda name: (-tally.count(name), name))
+            looks = [Look.of(name) for name in names]
+            values = {"looks": looks, "tally": tally, "documents": documents, "body": body}
+            stream.writelines(render("text.html", title=source_name(title), **values))
+
+
+@cache
+def _opening(name: str) -> str:
+    return f'<mark class="{Look.of(name).key}" title="{escape(name)}'
+
+
+def _passage(sentence: Sentence) -> Passage:
+    first_line = sentence.line or 0
+    last_line = first_line + (sentence.text or "").count("\n")
+    if sentence.text is None or not sentence.offsets:
+        starts = accumulate((len(form) + 1 for form in sentence.forms), initial=0)
+        offsets = [(at, at + len(form)) for at, form in zip(starts, sentence.forms, strict=False)]
+        text = " ".join(sentence.forms)
+    else:
+        origin = sentence.offsets[0][0]
+        offsets = [(start - origin, end - origin) for start, end in sentence.offsets]
+        text = sentence.text
+    parts, done = [], 0
+    for span in sentence.spans:
+        start, end = offsets[span.tokens[0]][0], offsets[span.tokens[-1]][1]
+        confidence = "" if span.confidence is None else f" {span.confidence:.0%}"
+        parts.append(escape(text[done:start], quote=False))
+        parts.append(f'{_opening(span.supersense)}{confidence}">{escape(text[start:end])}</mark>')
+        done = end
+    parts.append(escape(text[done:], quote=False))
+    return Passage(document_name(sentence), first_line, last_line, "".join(parts))
+
+
+def _paragraphs(passages: Iterable[Passage]) -> Iterator[list[str]]:
+    """Paragraphs end at a blank line and, unless the text is hard-wrapped, at any line end."""
+    paragraph: list[str] = []
+    last_line, wrapped = 0, False
+    for passage in passages:
+        new_paragraph = passage.first_line - last_line > (1 if wrapped else 0)
+        if paragraph and (new_paragraph or len(paragraph) == _MAX_PARAGRAPH_SENTENCES):
+            yield paragraph
+            paragraph, wrapped = [], False
+        paragraph.append(passage.html)
+        last_line = passage.last_line
+        wrapped |= passage.last_line > passage.first_line
+    yield paragraph
+
+
+def _blocks(paragraphs: Iterable[list[str]]) -> Iterator[str]:
+    sentences = 0
+    yield '<div class="block">\n'
+    for paragraph in paragraphs:
+        if sentences >= _BLOCK_SENTENCES:
+            yield '</div><div class="block">\n'
+            sentences = 0
+        sentences += len(paragraph)
+        yield f'<p dir="auto">{" ".join(paragraph)}</p>\n'
+    yield "</div>\n"
