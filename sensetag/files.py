@@ -55,24 +55,29 @@ def open_bytes(path: str | Path) -> Iterator[IO[bytes]]:
 def read_blocks(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
     """The text of a file in blocks of bounded size, without its BOM and with line ends kept."""
     with open_bytes(path) as stream:
-        try:
-            text = io.TextIOWrapper(stream, encoding, errors="sensetag", newline="")
-        except LookupError as error:
-            raise SensetagError(f"unknown --encoding {encoding!r}: try cp1252 or utf-16") from error
-        line = 1
-        try:
-            block = text.read(BLOCK_CHARACTERS).removeprefix("\ufeff")
-            while block:
-                faults = [at for mark in (_UNDECODABLE, "\0") if (at := block.find(mark)) >= 0]
-                if faults:
-                    raise _not_text(path, line + block.count("\n", 0, min(faults)), encoding)
-                yield block
-                line += block.count("\n")
-                block = text.read(BLOCK_CHARACTERS)
-        except UnicodeError as error:
-            raise _not_text(path, line, encoding) from error
-        finally:
-            text.detach()
+        yield from decode_blocks(stream, path, encoding)
+
+
+def decode_blocks(stream: IO[bytes], path: str | Path, encoding: str) -> Iterator[str]:
+    """`read_blocks` for a file that is already open."""
+    try:
+        text = io.TextIOWrapper(stream, encoding, errors="sensetag", newline="")
+    except LookupError as error:
+        raise SensetagError(f"unknown --encoding {encoding!r}: try cp1252 or utf-16") from error
+    line = 1
+    try:
+        block = text.read(BLOCK_CHARACTERS).removeprefix("\ufeff")
+        while block:
+            faults = [at for mark in (_UNDECODABLE, "\0") if (at := block.find(mark)) >= 0]
+            if faults:
+                raise _not_text(path, line + block.count("\n", 0, min(faults)), encoding)
+            yield block
+            line += block.count("\n")
+            block = text.read(BLOCK_CHARACTERS)
+    except UnicodeError as error:
+        raise _not_text(path, line, encoding) from error
+    finally:
+        text.detach()
 
 
 def _not_text(path: str | Path, line: int, encoding: str) -> InputError:
@@ -86,9 +91,14 @@ def _not_text(path: str | Path, line: int, encoding: str) -> InputError:
 
 def read_lines(path: str | Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
     """Each line of a file with its number, and without its line end (LF, CRLF or CR)."""
+    return split_lines(read_blocks(path, encoding), path)
+
+
+def split_lines(blocks: Iterable[str], path: str | Path) -> Iterator[tuple[int, str]]:
+    """`read_lines` for blocks of text."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     number, unfinished = 0, ""
-    for block in read_blocks(path, encoding):
+    for block in blocks:
         first, *others = newlines.decode(block).split("\n")
         unfinished += first
         if len(unfinished) > MAX_LINE_CHARACTERS:

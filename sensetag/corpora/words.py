@@ -2,7 +2,7 @@
 
 import unicodedata
 
-_QUOTES = str.maketrans(dict.fromkeys("’‘ʼ`", "'") | dict.fromkeys("“”„«»", '"'))
+_QUOTES = dict.fromkeys("’‘ʼ`", "'") | dict.fromkeys("“”„«»", '"')
 _TREEBANK = {"``": '"', "''": '"', "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]"}
 
 
@@ -14,7 +14,13 @@ def spelling(form: str) -> str:
     """
     if form.isascii() and form.isalpha():
         return form
-    return _TREEBANK.get(form) or unicodedata.normalize("NFC", form).translate(_QUOTES)
+    if form in _TREEBANK:
+        return _TREEBANK[form]
+    form = unicodedata.normalize("NFC", form)
+    # On a whole page this is many times faster than `str.translate`.
+    for curly, straight in _QUOTES.items():
+        form = form.replace(curly, straight)
+    return form
 
 
 def word_key(form: str) -> str:
