@@ -12,6 +12,23 @@ import typer
 from sensetag.progress import Progress
 
 Encoding = Annotated[str, typer.Option(help="Encoding of the input, such as cp1252 or utf-16.")]
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--from",
+        metavar="FORMAT",
+        help="text, columns, conllu, dimsum or semcor.",
+        show_default="by content",
+    ),
+]
+Columns = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAMES",
+        help="What each column holds, such as form,pos,_,label (_ is not read).",
+        show_default="by content",
+    ),
+]
 Jobs = Annotated[
     int | None, typer.Option("--jobs", "-j", min=1, help="Processes.", show_default="all cores")
 ]

@@ -1,0 +1,1 @@
+"""The file formats of corpora, each with its reader and writer."""

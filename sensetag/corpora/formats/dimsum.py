@@ -1,0 +1,145 @@
+"""The nine columns of DiMSUM (SemEval-2016 task 10)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sensetag.corpora.formats.base import Block, LabelRows, LineFormat, unless_empty
+from sensetag.corpora.labels import OUTSIDE, UNANNOTATED, chunks
+from sensetag.corpora.sentence import Sentence
+from sensetag.errors import InputError
+
+_FORM, _LEMMA, _POS, _UNIT, _PARENT, _CLASS = 1, 2, 3, 4, 5, 7
+_RENAMED = {"n.natural_object": "noun.object", "n.other": "noun.Tops"}
+_RENAMED_BACK = {ours: theirs for theirs, ours in _RENAMED.items()}
+_PARTS = {"n": "noun", "v": "verb"}
+
+
+def from_dimsum(name: str) -> str:
+    """WordNet's name of a class.
+
+    >>> from_dimsum("v.motion"), from_dimsum("n.other")
+    ('verb.motion', 'noun.Tops')
+    """
+    part, dot, rest = name.partition(".")
+    return _RENAMED.get(name) or _PARTS.get(part, part) + dot + rest
+
+
+def to_dimsum(supersense: str) -> str:
+    """DiMSUM's name of a class, which is empty for adjectives and adverbs."""
+    part, _, rest = supersense.partition(".")
+    if part in _PARTS.values():
+        return _RENAMED_BACK.get(supersense, f"{part[0]}.{rest}")
+    return "" if part in ("adj", "adv") else supersense
+
+
+def hide_modifiers(sentence: Sentence) -> Sentence:
+    """The sentence with `_` for the adjectives and adverbs, which DiMSUM leaves as `O`."""
+    if not sentence.labels or not sentence.pos:
+        return sentence
+    labels = [
+        UNANNOTATED if label == OUTSIDE and pos in ("ADJ", "ADV") else label
+        for label, pos in zip(sentence.labels, sentence.pos, strict=True)
+    ]
+    return replace(sentence, labels=labels)
+
+
+def split_token(line: str) -> list[str] | None:
+    """The nine fields of a token. None for any other line."""
+    fields = [field.strip() for field in line.split("\t")]
+    fits = len(fields) >= 9 and not any(fields[9:]) and fields[0].isdigit() and fields[_FORM]
+    return fields[:9] if fits and fields[_UNIT] in ("O", "o", "B", "b", "I", "i", "") else None
+
+
+@dataclass(frozen=True)
+class Dimsum(LineFormat):
+    name = "dimsum"
+    suffix = ".dimsum"
+
+    def describe(self) -> str:
+        return "DiMSUM"
+
+    def has_labels(self, block: Block) -> bool:
+        return "\tn." in block.text or "\tv." in block.text
+
+    def parse(self, block: Block, labelled: bool = True) -> list[Sentence]:
+        return [
+            Sentence(
+                columns[_FORM],
+                unless_empty(columns[_LEMMA]),
+                unless_empty(columns[_POS]),
+                labels=_iob2(columns[_UNIT], columns[_CLASS]) if labelled else None,
+                source=block.source,
+                line=line,
+            )
+            for line, columns in _tokens(block)
+        ]
+
+    def label_rows(self, block: Block) -> Iterator[LabelRows]:
+        for line, columns in _tokens(block):
+            forms = columns[_FORM]
+            yield LabelRows(forms, range(line, line + len(forms)), columns[_CLASS])
+
+    def annotate(
+        self,
+        block: Block,
+        sentences: Sequence[Sentence],
+        labels: Sequence[Sequence[str]],
+        confidences: Sequence[Sequence[float]] | None = None,
+    ) -> str:
+        lines = block.text.split("\n")
+        for sentence, predicted in zip(sentences, labels, strict=True):
+            for at, new in enumerate(_label_fields(predicted), (sentence.line or 0) - block.line):
+                fields = lines[at].split("\t")
+                fields[_UNIT], fields[_PARENT], fields[_CLASS] = new
+                lines[at] = "\t".join(fields)
+        return "\n".join(lines)
+
+
+def _tokens(block: Block) -> Iterator[tuple[int, list[list[str]]]]:
+    """The first line and the nine columns of each sentence."""
+    for paragraph in block.paragraphs():
+        rows = []
+        for number, line in paragraph:
+            if (fields := split_token(line)) is None:
+                problem = "a DiMSUM row has nine fields between tabs, the fifth O, B or I. Mend it"
+                raise InputError(block.source, number, problem)
+            rows.append(fields)
+        yield paragraph[0][0], [list(column) for column in zip(*rows, strict=True)]
+
+
+def _iob2(units: Sequence[str], classes: Sequence[str]) -> list[str]:
+    """Units inside a gap are in lower case, so a change of case ends the contiguous part."""
+    labels, continuation, name = [], None, ""
+    for unit, given in zip(units, classes, strict=True):
+        if unit == continuation:
+            labels.append(f"I-{name}" if name else OUTSIDE)
+            continue
+        name = "" if unit in ("I", "i") or given == "_" else from_dimsum(given)
+        labels.append(f"B-{name}" if name else OUTSIDE)
+        continuation = {"B": "I", "b": "i"}.get(unit)
+    return labels
+
+
+def _label_fields(labels: Sequence[str]) -> list[tuple[str, str, str]]:
+    """Columns 5, 6 and 8 of each token."""
+    fields = [("O", "0", "")] * len(labels)
+    for start, end, supersense in chunks(labels):
+        fields[start] = ("B" if end - start > 1 else "O", "0", to_dimsum(supersense))
+        fields[start + 1 : end] = [("I", str(at), "") for at in range(start + 1, end)]
+    return fields
+
+
+def write_dimsum(sentences: Sequence[Sentence], document: str | None = None) -> str:
+    """DiMSUM for sentences from any format. A sentence's id is its file and its place there."""
+    lines = []
+    for sentence in sentences:
+        blank = ["_"] * len(sentence)
+        place = sentence.offsets[0][0] if sentence.offsets else sentence.line
+        name = "_".join(Path(sentence.source).name.split())
+        lemmas, pos = sentence.lemmas or blank, sentence.pos or sentence.xpos or blank
+        for at, (unit, parent, given) in enumerate(_label_fields(sentence.labels or blank)):
+            fields = (str(at + 1), sentence.forms[at], lemmas[at], pos[at], unit, parent, "", given)
+            lines.append("\t".join([*fields, f"{name}.{place}"]))
+        lines.append("")
+    return "\n".join([*lines, ""])

@@ -1,0 +1,83 @@
+"""SemCor's XML. Its lemmas and PoS are withheld, since only annotated words have them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from xml.etree import ElementTree
+
+from sensetag.corpora.formats.base import Block, Format
+from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, UNANNOTATED
+from sensetag.corpora.sentence import Sentence
+from sensetag.errors import InputError
+
+_END = "</contextfile>"
+_NAME_CLASSES = {"person": "noun.person", "group": "noun.group", "location": "noun.location"}
+
+
+@dataclass(frozen=True)
+class Semcor(Format):
+    name = "semcor"
+    suffix = ".xml"
+
+    def describe(self) -> str:
+        return "SemCor"
+
+    def cut(self, text: str) -> int:
+        before, end, _ = text.rpartition(_END)
+        return len(before) + len(end)
+
+    def has_labels(self, block: Block) -> bool:
+        return True
+
+    def parse(self, block: Block, labelled: bool = True) -> list[Sentence]:
+        if not block.text.strip():
+            return []
+        try:
+            root = ElementTree.fromstring(block.text)
+        except ElementTree.ParseError as error:
+            cause = str(error).partition(":")[0]
+            problem = f"this is not well-formed XML ({cause}). Use the SemCor that NLTK distributes"
+            raise InputError(block.source, block.line + error.position[0] - 1, problem) from error
+        lines = _sentence_lines(block)
+        sentences = []
+        for context in root.iter("context"):
+            for element in context.iter("s"):
+                line = next(lines, None)
+                if tokens := [token for word in element for token in _tokens(word)]:
+                    forms, labels = map(list, zip(*tokens, strict=True))
+                    sentences.append(
+                        Sentence(
+                            forms,
+                            labels=labels if labelled else None,
+                            source=block.source,
+                            line=line,
+                            document=context.get("filename"),
+                        )
+                    )
+        return sentences
+
+
+def _sentence_lines(block: Block) -> Iterator[int]:
+    for number, line in enumerate(block.text.split("\n"), block.line):
+        yield from (number for _ in re.finditer(r"<s[\s>]", line))
+
+
+def _tokens(word: ElementTree.Element) -> Iterator[tuple[str, str]]:
+    """The form and label of each word of a unit such as `took_place`."""
+    supersense = _supersense(word)
+    for position, form in enumerate((word.text or "").replace("_", " ").split()):
+        if supersense:
+            yield form, f"{'I' if position else 'B'}-{supersense}"
+        else:
+            yield form, UNANNOTATED if word.get("cmd") == "tag" else OUTSIDE
+
+
+def _supersense(word: ElementTree.Element) -> str | None:
+    if name := word.get("pn"):
+        return _NAME_CLASSES.get(name)
+    number = word.get("lexsn", "")[2:4]
+    if not number.isdecimal() or int(number) >= len(SUPERSENSES):
+        return None
+    supersense = SUPERSENSES[int(number)]
+    named_class = f"noun.{word.get('lemma')}"
+    return named_class if supersense == "noun.Tops" and named_class in SUPERSENSES else supersense
