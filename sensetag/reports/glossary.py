@@ -12,10 +12,10 @@ class Entry(NamedTuple):
 
 
 GLOSSARY = {
-    "noun.act": Entry("things that people do", "work, rescue, dance", 55),
-    "noun.animal": Entry("animals and their special parts", "horse, gull, hoof", 75),
+    "noun.act": Entry("things that people do", "work, rescue, murder", 55),
+    "noun.animal": Entry("animals and their special parts", "horse, crab, hoof", 75),
     "noun.artifact": Entry("things that people make", "boat, rope, kitchen", 250),
-    "noun.attribute": Entry("qualities of people and things", "beauty, colour, speed", 320),
+    "noun.attribute": Entry("qualities of people and things", "beauty, size, honesty", 320),
     "noun.body": Entry("parts of the body", "hand, throat, blood", 0),
     "noun.cognition": Entry("thought, belief and knowledge", "idea, memory, science", 285),
     "noun.communication": Entry("language, messages and the arts", "word, song, news", 205),
@@ -29,7 +29,7 @@ GLOSSARY = {
     "noun.person": Entry("people, by name or by role", "sailor, mother, Darwin", 22),
     "noun.phenomenon": Entry("weather and other natural forces", "wind, fog, gravity", 225),
     "noun.plant": Entry("plants and fungi", "tree, fern, moss", 135),
-    "noun.possession": Entry("money, property and payments", "money, debt, wage", 110),
+    "noun.possession": Entry("money, property and payments", "money, tax, wage", 110),
     "noun.process": Entry("gradual natural change", "growth, decay, erosion", 165),
     "noun.quantity": Entry("amounts and units", "mile, dozen, litre", 270),
     "noun.relation": Entry("how things stand to each other", "ratio, kinship, part", 295),
@@ -37,7 +37,7 @@ GLOSSARY = {
     "noun.state": Entry("conditions that last", "health, freedom, poverty", 120),
     "noun.substance": Entry("materials and chemicals", "water, iron, tar", 215),
     "noun.time": Entry("times, dates and periods", "morning, year, Monday", 95),
-    "noun.Tops": Entry("the most general nouns of all", "entity, organism, life form", 260),
+    "noun.Tops": Entry("the most general nouns of all", "entity, organism, living thing", 260),
     "verb.body": Entry("bodily care and functions", "sleep, breathe, laugh", 0),
     "verb.change": Entry("becoming or making different", "improve, melt, increase", 130),
     "verb.cognition": Entry("thinking, knowing and judging", "know, remember, decide", 290),
@@ -46,7 +46,7 @@ GLOSSARY = {
     "verb.consumption": Entry("eating, drinking and using", "eat, drink, use", 65),
     "verb.contact": Entry("touching, hitting and fastening", "touch, tie, dig", 48),
     "verb.creation": Entry("making and performing", "build, invent, paint", 315),
-    "verb.emotion": Entry("feeling and stirring feelings", "love, fear, amuse", 350),
+    "verb.emotion": Entry("feeling and stirring feelings", "love, fear, annoy", 350),
     "verb.motion": Entry("moving and travelling", "walk, swim, arrive", 160),
     "verb.perception": Entry("seeing, hearing and sensing", "see, hear, smell", 255),
     "verb.possession": Entry("having, giving and getting", "buy, own, lend", 105),
@@ -55,6 +55,6 @@ GLOSSARY = {
     "verb.weather": Entry("what the sky does", "rain, snow, drizzle", 235),
     "adj.all": Entry("adjectives that describe", "cold, old, happy", 70),
     "adj.pert": Entry("adjectives for 'to do with' a noun", "naval, dental, lunar", 150),
-    "adj.ppl": Entry("a few adjectives made from participles", "elapsed, beheaded, sought", 330),
+    "adj.ppl": Entry("a few adjectives made from participles", "elapsed, parked, sought", 330),
     "adv.all": Entry("adverbs", "slowly, never, very", 260),
 }

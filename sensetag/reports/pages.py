@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from sensetag import __version__
 from sensetag.corpora.labels import SUPERSENSES
+from sensetag.reports.counts import source_name
 from sensetag.reports.glossary import GLOSSARY
+from sensetag.reports.tables import show
 
 _FAMILIES = {"noun": "Nouns", "verb": "Verbs", "adj": "Modifiers", "adv": "Modifiers"}
 
@@ -39,7 +41,7 @@ class Look(NamedTuple):
         return re.sub(r"[^\w.]", lambda found: f"\\{ord(found[0]):06x}", self.short_name)
 
 
-def render(template: str, **values: object) -> Iterator[str]:
+def render(template: str, title: str, **values: object) -> Iterator[str]:
     """A page in pieces. Every value is escaped unless it is marked as HTML."""
     import jinja2
 
@@ -51,5 +53,6 @@ def render(template: str, **values: object) -> Iterator[str]:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["thousands"] = "{:,}".format
-    return environment.get_template(template).generate(version=__version__, **values)
+    environment.filters["show"] = show
+    page = environment.get_template(template)
+    return page.generate(title=source_name(title), version=__version__, **values)

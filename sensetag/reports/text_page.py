@@ -8,7 +8,7 @@ from itertools import accumulate, groupby
 from typing import IO, NamedTuple
 
 from sensetag.corpora.sentence import Sentence
-from sensetag.reports.counts import Tally, document_name, source_name
+from sensetag.reports.counts import Tally, document_name
 from sensetag.reports.pages import Look, render
 
 # The browser lays out only the blocks on screen, which keeps a whole novel quick.
@@ -51,7 +51,7 @@ class TextPage:
             names = sorted(tally.phrases, key=lambda name: (-tally.count(name), name))
             looks = [Look.of(name) for name in names]
             values = {"looks": looks, "tally": tally, "documents": documents, "body": body}
-            stream.writelines(render("text.html", title=source_name(title), **values))
+            stream.writelines(render("text.html", title=title, **values))
 
 
 @cache

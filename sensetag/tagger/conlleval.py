@@ -1,6 +1,18 @@
 """Scores in the words and layout of conlleval.pl (version 2004-01-26)."""
 
+from pathlib import Path
+
+from sensetag.corpora.formats.base import LabelRows
+from sensetag.corpora.labels import UNANNOTATED
+from sensetag.errors import InputError
 from sensetag.tagger.scoring import Counts, Scores, percent
+
+
+def refuse_unannotated(rows: LabelRows, path: str | Path) -> None:
+    """The script would take `_` for a class."""
+    if UNANNOTATED in rows.labels:
+        problem = "conlleval cannot score the label _ (not annotated). Leave out --conlleval"
+        raise InputError(path, rows.lines[rows.labels.index(UNANNOTATED)], problem)
 
 
 def conlleval_report(scores: Scores) -> str:

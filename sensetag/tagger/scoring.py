@@ -71,9 +71,12 @@ class Notation:
         return "IOB1" if allow_iob1 and self.faults["IOB2"] and not self.faults["IOB1"] else "IOB2"
 
 
-def is_annotated(span: Chunk, gold: Sequence[str]) -> bool:
-    """Whether a predicted span can be judged: it does not lie wholly on `_`."""
-    return any(label != UNANNOTATED for label in gold[span[0] : span[1]])
+def judged_spans(gold: Sequence[str], predicted: Sequence[str]) -> list[Chunk]:
+    """The predicted spans that can be judged: those that do not lie wholly on `_`."""
+    spans = chunks(predicted)
+    if UNANNOTATED not in gold:
+        return spans
+    return [span for span in spans if set(gold[span[0] : span[1]]) != {UNANNOTATED}]
 
 
 def first_tokens(labels: Sequence[str]) -> list[str]:
@@ -127,13 +130,11 @@ class Scores:
         for start, _, name in gold_spans:
             self.classes[name].gold += 1
             self._right_classes += predicted[start][2:] == name
-        wanted = set(gold_spans)
-        for span in predicted_spans:
-            if unannotated and not is_annotated(span, gold):
-                self.ignored_spans += 1
-            else:
-                self.classes[span[2]].predicted += 1
-                self.classes[span[2]].correct += span in wanted
+        wanted, judged = set(gold_spans), judged_spans(gold, predicted)
+        self.ignored_spans += len(predicted_spans) - len(judged)
+        for span in judged:
+            self.classes[span[2]].predicted += 1
+            self.classes[span[2]].correct += span in wanted
 
     @property
     def overall(self) -> Counts:

@@ -1,0 +1,112 @@
+"""A spaCy component: `nlp.add_pipe("sensetag")` fills `doc.spans` and `token._.supersense`."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import sensetag
+from sensetag.corpora.sentence import Sentence
+from sensetag.errors import needs_extra
+
+with needs_extra("spacy"):
+    from spacy.language import Language
+    from spacy.tokens import Doc, Span, SpanGroup, Token
+    from spacy.util import minibatch
+
+if TYPE_CHECKING:
+    from sensetag.tagger.model import Model
+
+SPANS_KEY = "supersenses"
+
+
+class SupersenseTagger:
+    """Tags spaCy's own tokens, so the spans always line up with the document."""
+
+    def __init__(self, model: str) -> None:
+        self.model_name = model
+
+    # A saved pipeline brings its own copy of the model, so the name may lead nowhere by then.
+    @cached_property
+    def tagger(self) -> Model:
+        return sensetag.load(self.model_name)
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
+        for batch in minibatch(docs, size=batch_size):
+            sentences = [words for doc in batch for words in self._split(doc)]
+            for doc in batch:
+                doc.spans[SPANS_KEY] = SpanGroup(doc, SPANS_KEY, {"scores": []})
+            tagged = self.tagger.tag([_as_sentence(words) for words in sentences])
+            for words, sentence in zip(sentences, tagged, strict=True):
+                doc = words[0].doc
+                group = doc.spans[SPANS_KEY]
+                for span in sentence.spans:
+                    first, last = words[span.tokens[0]], words[span.tokens[-1]]
+                    group.append(Span(doc, first.i, last.i + 1, span.supersense))
+                    group.attrs["scores"].append(span.confidence)
+            yield from batch
+
+    def _split(self, doc: Doc) -> Iterator[list[Token]]:
+        """The words of each sentence: the document's own sentences, or else our tokeniser's."""
+        if doc.has_annotation("SENT_START"):
+            starts = [sentence.start_char for sentence in doc.sents]
+        else:
+            sentences = self.tagger.tokeniser.sentences(doc.text)
+            starts = [sentence.offsets[0][0] for sentence in sentences if sentence.offsets]
+        words = (token for token in doc if not token.is_space)
+        for _, group in groupby(words, lambda word: bisect_right(starts, word.idx)):
+            yield list(group)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self.tagger.save(Path(path))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> SupersenseTagger:
+        self.tagger = sensetag.load(Path(path))
+        return self
+
+
+def _as_sentence(words: list[Token]) -> Sentence:
+    def column(attribute: str) -> list[str] | None:
+        values = [getattr(word, attribute) for word in words]
+        return values if all(values) else None
+
+    forms = [word.text for word in words]
+    return Sentence(forms, column("lemma_"), column("pos_"), column("tag_"), source="the Doc")
+
+
+def make_component(nlp: Language, name: str, model: str) -> SupersenseTagger:
+    return SupersenseTagger(model)
+
+
+def _span_number(token: Token) -> int | None:
+    spans = token.doc.spans.get(SPANS_KEY, ())
+    number = bisect_right(spans, token.i, key=lambda span: span.start) - 1
+    return number if number >= 0 and token.i < spans[number].end else None
+
+
+def _supersense(token: Token) -> str | None:
+    number = _span_number(token)
+    return None if number is None else str(token.doc.spans[SPANS_KEY][number].label_)
+
+
+def _confidence(token: Token) -> float | None:
+    number = _span_number(token)
+    return None if number is None else float(token.doc.spans[SPANS_KEY].attrs["scores"][number])
+
+
+# Read from the spans, the attributes survive wherever spans do: in a DocBin, or between processes.
+Token.set_extension("supersense", getter=_supersense, force=True)
+Token.set_extension("supersense_confidence", getter=_confidence, force=True)
+Language.factory(
+    "sensetag",
+    default_config={"model": "en"},
+    assigns=["doc.spans", "token._.supersense", "token._.supersense_confidence"],
+    func=make_component,
+)
