@@ -1,0 +1,46 @@
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sensetag.cli.common import Encoding, Jobs, OutputFolder, Scheduler, show_progress
+
+app = typer.Typer()
+
+
+@app.command()
+def index(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="MediaWiki dumps, wikiextractor output, JSON Lines, text files or their folders.",
+        ),
+    ],
+    output: OutputFolder,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    allow_cut_off: Annotated[
+        bool, typer.Option("--allow-cut-off", help="Index a cut-off dump as far as it goes.")
+    ] = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Index a Wikipedia dump or your own documents, for search and for word spaces."""
+    from sensetag.wordspace.indexing import build_index
+
+    with show_progress(in_bytes=True) as progress:
+        totals = build_index(
+            sources,
+            output,
+            encoding=encoding,
+            allow_cut_off=allow_cut_off,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        ).totals
+    logger = logging.getLogger(__name__)
+    names = ("pages", "categories", "redirects", "tokens")
+    logger.info("Wrote %s: %s", output, ", ".join(f"{totals[name]:,} {name}" for name in names))
+    if totals["skipped"]:
+        logger.info("Skipped %d page(s), listed in %s", totals["skipped"], output / "skipped.txt")

@@ -1,0 +1,158 @@
+import json
+import logging
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sensetag import storage
+from sensetag.cli.common import Encoding, Json, OutputFolder, Scheduler, Seed, show_progress
+from sensetag.errors import SensetagError
+
+if TYPE_CHECKING:
+    from sensetag.wordspace.space import Space
+
+app = typer.Typer(
+    name="space", help="Build, explore and exchange word spaces.", no_args_is_help=True
+)
+logger = logging.getLogger(__name__)
+
+Context = StrEnum("Context", ["pages", "categories", "window"])
+Weighting = StrEnum("Weighting", ["tf", "log", "ppmi"])
+
+SpaceName = Annotated[str, typer.Argument(metavar="SPACE", help="A folder, or en-window.")]
+MaxWords = Annotated[int, typer.Option(min=2, help="Keep this many of the commonest words.")]
+Compact = Annotated[bool, typer.Option("--compact", help="Store one byte a component, not four.")]
+
+
+def _number(description: str, default: str) -> Any:
+    return typer.Option(min=1, help=description, show_default=default)
+
+
+@app.command()
+def build(
+    index: Annotated[Path, typer.Argument(metavar="INDEX", help="Made by `sensetag index`.")],
+    context: Annotated[Context, typer.Option(help="What two similar words share.")],
+    output: OutputFolder,
+    dimensions: Annotated[int | None, _number("Of a vector.", "4000, 1000 or 400")] = None,
+    seeds: Annotated[int | None, _number("Non-zero components of a random vector.", "10")] = None,
+    weighting: Annotated[
+        Weighting | None, typer.Option(help="tf is the EVALITA paper's.", show_default="ppmi")
+    ] = None,
+    window: Annotated[int | None, _number("Words on each side.", "5")] = None,
+    min_count: Annotated[int, typer.Option(min=1, help="Leave out rarer words.")] = 5,
+    max_words: MaxWords = 100_000,
+    compact: Compact = False,
+    seed: Seed = 0,
+    jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, help="For Random Indexing.")] = 1,
+    scheduler: Scheduler = None,
+) -> None:
+    """Build a space by Random Indexing over pages or categories, or by LSA over a window."""
+    from sensetag.wordspace.index import Index
+    from sensetag.wordspace.random_indexing import build_random_space
+    from sensetag.wordspace.window import build_window_space
+
+    options: dict[str, Any] = {"dimensions": dimensions, "seeds": seeds, "window": window}
+    options |= {"weighting": weighting and weighting.value, "scheduler": scheduler}
+    options = {name: value for name, value in options.items() if value is not None}
+    if context == "window" and weighting == "ppmi":
+        del options["weighting"]
+    for name in ("seeds", "weighting", "scheduler") if context == "window" else ("window",):
+        if name in options:
+            raise SensetagError(f"--{name} does not apply to --context {context}: leave it out")
+    storage.check_target(output, "space")
+    with show_progress() as progress:
+        options |= {"min_count": min_count, "max_words": max_words, "seed": seed}
+        if context == "window":
+            space = build_window_space(Index.load(index), progress=progress, **options)
+        else:
+            options |= {"context": context.value, "jobs": jobs}
+            space = build_random_space(Index.load(index), progress=progress, **options)
+    _save(space, output, compact)
+
+
+@app.command()
+def neighbours(
+    space: SpaceName,
+    word: str,
+    count: Annotated[int, typer.Option("--count", "-n", min=1, help="How many.")] = 10,
+) -> None:
+    """Print the nearest words, each with its cosine."""
+    from sensetag.corpora.words import word_key
+    from sensetag.wordspace.space import Space
+
+    loaded = Space.load(space)
+    row = loaded.find(word)
+    if row is not None and loaded.words[row] != word_key(word):
+        logger.info("The space lacks %r: these are the neighbours of %r", word, loaded.words[row])
+    for neighbour, cosine in loaded.neighbours(word, count):
+        print(f"{neighbour}\t{cosine:.3f}")
+
+
+@app.command()
+def evaluate(
+    space: SpaceName,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PAIRS]...",
+            help="Files with two words and a rating a line.",
+            show_default="wordsim353 simlex999",
+        ),
+    ] = None,
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Correlate the cosines of word pairs with people's ratings."""
+    from sensetag.wordspace import evaluation
+    from sensetag.wordspace.space import Space
+
+    loaded = Space.load(space)
+    results = {
+        name: evaluation.evaluate(loaded, evaluation.read_rated_pairs(name, encoding))
+        for name in files or evaluation.NAMED_FILES
+    }
+    if as_json:
+        print(json.dumps({name: result._asdict() for name, result in results.items()}, indent=1))
+        return
+    for name, result in results.items():
+        print(
+            f"{name}: Spearman {result.spearman:.3f}, Pearson {result.pearson:.3f}, "
+            f"on {result.known_pairs} of {result.pairs} pairs"
+        )
+
+
+@app.command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(help="word2vec (text or binary), GloVe or fastText.")],
+    output: OutputFolder,
+    max_words: MaxWords = 100_000,
+    compact: Compact = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Make a space of vectors that were trained elsewhere."""
+    from sensetag.wordspace.exchange import import_vectors
+
+    storage.check_target(output, "space")
+    _save(import_vectors(file, max_words, encoding), output, compact)
+
+
+@app.command()
+def export(
+    space: SpaceName,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Write here.")],
+    binary: Annotated[bool, typer.Option("--binary", help="word2vec's binary format.")] = False,
+) -> None:
+    """Write a space in word2vec's text format."""
+    from sensetag.wordspace.exchange import export_vectors
+    from sensetag.wordspace.space import Space
+
+    export_vectors(Space.load(space), output, binary)
+
+
+def _save(space: "Space", folder: Path, compact: bool) -> None:
+    space.save(folder, compact)
+    logger.info(
+        "Wrote %s: %s words, %s dimensions", folder, *map("{:,}".format, space.vectors.shape)
+    )

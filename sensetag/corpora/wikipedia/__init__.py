@@ -1,0 +1,1 @@
+"""Reads documents from MediaWiki dumps, wikiextractor output, JSON Lines and text files."""

@@ -1,0 +1,153 @@
+"""Wiki markup to plain text and categories.
+
+mwparserfromhell is slow on whole pages, and quadratic on some. So a linear pass first drops what is
+not prose and unwraps simple links, and the parser gets the lines that still have markup.
+"""
+
+import re
+from collections.abc import Callable
+
+import mwparserfromhell
+
+from sensetag.corpora.wikipedia.site import ARTICLE, CATEGORY, FILE, Site
+
+# The parser may read to the end of a line from each bracket in it. This bounds a page's total.
+MAX_PARSING_STEPS = 5_000_000
+MAX_LINK_DEPTH = 8
+
+_NOT_PROSE = (
+    "ref|references|nowiki|pre|source|syntaxhighlight|code|math|chem|ce|score|timeline|gallery|"
+    "imagemap|graph|hiero|mapframe|maplink|templatedata|inputbox|categorytree|indicator|"
+    "includeonly|dynamicpagelist|table|style|script"
+)
+_HIDDEN_START = re.compile(rf"<(?:!--|(?i:({_NOT_PROSE}))(?![\w-])[^<>]*+>)")
+_HIDDEN_ENDS = {name: re.compile(rf"</(?i:{name})\s*>") for name in _NOT_PROSE.split("|")}
+_INLINE_TAG = re.compile(r"</?(?i:[biu]|em|strong|span|small|big|font|abbr)(?![\w-])[^<>]*+>")
+_TAG = re.compile(r"</?[a-zA-Z]\w*+(?:/?>|\s[^<>\n]*+>)")
+
+_PREFIXED_LINK = re.compile(r"\[\[([^\[\]|:\n]++:)([^\[\]|{}<>\n]++)(?:\]\]|\|)")
+# `[[target]]` or `[[target|label]]` with no colon in the target. The group is what readers see.
+_SIMPLE_LINK = re.compile(r"\[\[(?:[^\[\]|:\n]*+\||(?=[^\[\]|:\n]*+\]\]))([^\[\]]*+)\]\]")
+_LANGUAGE = re.compile(r"\s*(?:[a-z]{2,3}(?:-[a-z]+)*|simple)\s*:|[A-Za-z]{2}:\S")
+# A wiki may have more names for the file namespace than its <siteinfo> lists.
+_MEDIA = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gva]|webm|midi?|wav|pdf)\s*$", re.I)
+
+# The group marks an opening bracket. A table's end swallows no `}}`, as templates go first.
+_TEMPLATE_BRACKET = re.compile(r"\{(\{)|\}\}")
+_TABLE_BRACKET = re.compile(r"\n[ \t:]*+(?:\{(\|)|\|\})")
+# In `[[File:x|[http://y z]]]`, the last two brackets close the link.
+_LINK_BRACKET = re.compile(r"\[(\[)|\]\](?:\](?!\]))?")
+
+_TABLE_ROW = re.compile(r"\n[ \t]*+[|!][^\n]*")
+_LIST_MARK = re.compile(r"\n[*#:;]+|\n-{4,}")
+_SWITCH = re.compile(r"__[^\W\d_a-z]{2,}+(?:_[^\W\d_a-z]++)*+__")
+# Four quotes are an apostrophe and bold; in `l'''arte''`, three are an apostrophe and italics.
+_APOSTROPHE = re.compile(r"'''(?<=\w''')(?:'(?!')|(?=\w(?:[^'\n]++|'(?!'))*+''(?!')))")
+_EMPHASIS = re.compile(r"''+")
+_URL = re.compile(r"(?:https?:|ftp:|(?<=\[))//\S*|www\.\S*")
+_STRAY_BRACKETS = re.compile(r"\[\[(?:[^\[\]|\n]*+\|)*+|\]\]|\}\}")
+
+
+class MarkupError(Exception):
+    """A page that the parser cannot read, or not in reasonable time."""
+
+
+def read_wikitext(wikitext: str, site: Site) -> tuple[str, tuple[str, ...]]:
+    """The prose of a page, one paragraph a line, and the categories that it is in.
+
+    >>> read_wikitext("'''Po''' is a [[River|river]].{{fact}} [[Category:rivers|Po]]", Site())
+    ('Po is a river.', ('Rivers',))
+    """
+    text = _drop_hidden(f"\n{wikitext}")
+    categories = (
+        site.normalise(name)
+        for prefix, name in _PREFIXED_LINK.findall(text)
+        if site.namespace(prefix) == CATEGORY
+    )
+    memberships = tuple(dict.fromkeys(filter(None, categories)))
+    text = _replace_nested(text, _TEMPLATE_BRACKET, lambda _: "")
+    if "{|" in text:
+        text = _replace_nested(text, _TABLE_BRACKET, lambda _: "")
+    text = "".join(_SIMPLE_LINK.split(text))
+    text = _replace_nested(text, _LINK_BRACKET, lambda link: _visible_link(link, site))
+    text = _TAG.sub(" ", _INLINE_TAG.sub("", text))
+    text = _LIST_MARK.sub("\n", _TABLE_ROW.sub("", _SWITCH.sub("", text)))
+    text = _EMPHASIS.sub("", _APOSTROPHE.sub("’", text))
+    return _parse_lines(text), memberships
+
+
+def _drop_hidden(text: str) -> str:
+    """Without comments, and the elements that hold no prose, such as references and formulas."""
+    kept, position = [], 0
+    never_closed = set()
+    while start := _HIDDEN_START.search(text, position):
+        kept.append(text[position : start.start()])
+        position, name = start.end(), (start[1] or "").lower()
+        if not name:
+            end = text.find("-->", position)
+            position = len(text) if end < 0 else end + len("-->")
+        elif name == "nowiki" and start[0].endswith("/>"):
+            # Editors use it to keep two characters from being read as one piece of markup.
+            kept.append("<span>")
+        elif name in _HIDDEN_ENDS and name not in never_closed and not start[0].endswith("/>"):
+            if closing := _HIDDEN_ENDS[name].search(text, position):
+                position = closing.end()
+            else:
+                never_closed.add(name)
+    return "".join([*kept, text[position:]])
+
+
+def _replace_nested(text: str, brackets: re.Pattern[str], replace: Callable[[str], str]) -> str:
+    """Replace each outermost pair of brackets. One that never closes takes its line with it."""
+    opened: list[int] = []
+    pairs: list[tuple[int, int]] = []
+    for bracket in brackets.finditer(text):
+        if bracket.lastindex:
+            opened.append(bracket.start())
+        elif opened:
+            start = opened.pop()
+            while pairs and pairs[-1][0] > start:
+                pairs.pop()
+            pairs.append((start, bracket.end()))
+    kept, position = [], 0
+    for start, end in sorted(pairs + [(start, -1) for start in opened]):
+        if start >= position:
+            kept.append(text[position:start])
+            if end < 0:
+                end = line_end if (line_end := text.find("\n", start + 1)) >= 0 else len(text)
+            kept.append(replace(text[start:end]))
+        position = max(position, end)
+    return "".join([*kept, text[position:]])
+
+
+def _visible_link(link: str, site: Site) -> str:
+    """A link as far as it is prose: files, categories and other languages' pages are not."""
+    target, labelled, _ = link[2:].removesuffix("]]").partition("|")
+    namespace = site.namespace(target)
+    if namespace in (FILE, CATEGORY) or _LANGUAGE.match(target) or _MEDIA.search(target[-20:]):
+        return ""
+    if link.count("[[") > MAX_LINK_DEPTH:
+        return ""
+    if not labelled and (namespace != ARTICLE or target.lstrip().startswith(":")):
+        return target.rpartition(":")[2]
+    return link
+
+
+def _parse_lines(text: str) -> str:
+    lines, steps = [], 0
+    for line in text.split("\n"):
+        if "[" in line or "&" in line or line.startswith("="):
+            steps += len(line) * (line.count("[") + line.count("="))
+            if steps > MAX_PARSING_STEPS:
+                raise MarkupError("its markup is too costly to parse")
+            try:
+                line = mwparserfromhell.parse(line, skip_style_tags=True).strip_code()
+            except (mwparserfromhell.parser.ParserError, RecursionError, ValueError) as error:
+                raise MarkupError("its markup cannot be parsed") from error
+            # `&#xD800;` is half of a character, which UTF-8 cannot store.
+            line = _STRAY_BRACKETS.sub("", line).encode(errors="ignore").decode()
+        if "//" in line or "www." in line:
+            line = _URL.sub("", line)
+        if line := line.strip():
+            lines.append(line)
+    return "\n".join(lines)

@@ -1,0 +1,111 @@
+"""Sources with no wiki markup: wikiextractor output, JSON Lines and text files."""
+
+import html
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from sensetag.corpora.wikipedia.pages import (
+    MAX_PAGE_BYTES,
+    TOO_LARGE,
+    Document,
+    RawPage,
+    Skipped,
+    cut_off,
+)
+from sensetag.files import plain_name, split_lines
+
+_DOC_TITLE = re.compile(r' title="(.*?)"(?: \w+="|\s*>\s*$)')
+_LEFTOVER_TAG = re.compile(r"</?[a-zA-Z][^<>\n]{0,300}>")
+_PLACEHOLDER = re.compile(r"(?:formula|codice)_\d+")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def tidy_name(name: str) -> str:
+    """A title or category with its accents composed and its spaces single."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def split_extracted(blocks: Iterable[str], source: str) -> Iterator[RawPage | Skipped]:
+    """The `<doc>` elements of wikiextractor, which are not well-formed XML."""
+    start, title, size = 0, "", 0
+    body: list[str] = []
+    for number, line in split_lines(blocks, source):
+        if line.lstrip().startswith("<doc "):
+            if start:
+                yield Skipped(source, start, title, "it has no closing </doc>")
+            found = _DOC_TITLE.search(line[:2000])
+            title = tidy_name(html.unescape(found[1])) if found else f"line {number}"
+            start, size, body = number, 0, []
+        elif start:
+            size += len(line) + 1
+            if size <= MAX_PAGE_BYTES:
+                body.append(line)
+            if line.rstrip().endswith("</doc>"):
+                page = RawPage(_parse_extracted, source, start, "\n".join(body).encode(), title)
+                yield page if size <= MAX_PAGE_BYTES else page.skip(TOO_LARGE)
+                start = 0
+    if start:
+        raise cut_off(source)
+
+
+def _parse_extracted(page: RawPage) -> Document:
+    text = _LEFTOVER_TAG.sub(" ", html.unescape(page.data.decode()))
+    if "_" in text:
+        text = _PLACEHOLDER.sub("", text)
+    heading, _, rest = text.strip().partition("\n")
+    return Document(page.title, (rest if tidy_name(heading) == page.title else text).strip())
+
+
+def split_json_lines(blocks: Iterable[str], source: str) -> Iterator[RawPage]:
+    for number, line in split_lines(blocks, source):
+        if line.strip():
+            yield RawPage(_parse_json, source, number, line.encode())
+
+
+def _parse_json(page: RawPage) -> Document | Skipped:
+    try:
+        fields = json.loads(page.data, strict=False)
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        return page.skip("the line is not one whole JSON object")
+    fields = {key.strip().lower(): value for key, value in fields.items()}
+    text, title = fields.get("text"), fields.get("title")
+    if not isinstance(text, str):
+        return page.skip('the object has no "text" that is a string')
+    categories = fields.get("categories") or []
+    categories = categories if isinstance(categories, list) else [categories]
+    if not all(isinstance(category, str | int) for category in categories):
+        return page.skip('"categories" is not a list of strings')
+    # JSON can spell half of a character, which UTF-8 cannot store.
+    title, *categories = (
+        tidy_name(_SURROGATE.sub("", str(name)))
+        for name in (f"line {page.line}" if title is None else title, *categories)
+    )
+    text = text.encode(errors="ignore").decode()
+    return Document(title, text, tuple(dict.fromkeys(filter(None, categories))))
+
+
+def split_text(blocks: Iterable[str], source: str) -> Iterator[RawPage]:
+    """A text file as one page with the file's name, or as several if it is over the size limit."""
+    title = tidy_name(plain_name(source).stem.encode(errors="replace").decode())
+    part, data = 1, bytearray()
+    for block in blocks:
+        data += block.encode()
+        if len(data) > MAX_PAGE_BYTES:
+            end = max(data.rfind(b" "), data.rfind(b"\n")) + 1 or len(data)
+            yield RawPage(_parse_text, source, None, bytes(data[:end]), f"{title}, part {part}")
+            del data[:end]
+            part += 1
+    if data.strip():
+        last_title = title if part == 1 else f"{title}, part {part}"
+        yield RawPage(_parse_text, source, None, bytes(data), last_title)
+
+
+def _parse_text(page: RawPage) -> Document:
+    # Text files are often wrapped, so only a blank line ends a paragraph.
+    lines = (line.strip() or "\n" for line in page.data.decode().splitlines())
+    paragraphs = (paragraph.strip() for paragraph in " ".join(lines).split("\n"))
+    return Document(page.title, "\n".join(filter(None, paragraphs)))

@@ -1,0 +1,126 @@
+"""Finds the files of a source, recognises each by its content, and reads its pages."""
+
+import codecs
+import logging
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from io import BufferedReader
+from pathlib import Path
+from typing import cast
+
+from sensetag.corpora.wikipedia import plain
+from sensetag.corpora.wikipedia.pages import Document, RawPage, Skipped, cut_off
+from sensetag.errors import InputError, SensetagError
+from sensetag.files import decode_blocks, open_bytes, plain_name
+from sensetag.parallel import Workers
+
+logger = logging.getLogger(__name__)
+
+# The parts of a dump end in their page numbers, as in `.xml-p1p41242`.
+_READABLE_SUFFIX = re.compile(r"|\.(txt|text|md|jsonl?|ndjson|xml(-p\d+p\d+)?)", re.IGNORECASE)
+_OFFSET_INDEX = re.compile(r"multistream-index\d*\.txt")
+
+
+class Sources:
+    """The pages of some files and folders, in order, with a count of the bytes read so far."""
+
+    def __init__(
+        self, paths: Iterable[str | Path], encoding: str = "utf-8", without: Sequence[Path] = ()
+    ) -> None:
+        self.encoding = encoding
+        self._named = [Path(path) for path in paths]
+        found = [file for path in self._named for file in _files(path, without)]
+        self.files = list({file.resolve(): file for file in found}.values())
+        sizes = [file.stat().st_size if str(file) != "-" else 0 for file in self.files]
+        self._sizes = dict(zip(self.files, sizes, strict=True))
+        self.total_bytes = sum(sizes)
+        self._finished_bytes = 0
+        self._descriptor: int | None = None
+
+    @property
+    def bytes_read(self) -> int:
+        """As the files lie on disk, so compressed where they are."""
+        if self._descriptor is None:
+            return self._finished_bytes
+        return self._finished_bytes + os.lseek(self._descriptor, 0, os.SEEK_CUR)
+
+    def pages(self, workers: Workers) -> Iterator[RawPage | Skipped]:
+        for file in self.files:
+            with open_bytes(file) as stream:
+                self._descriptor = stream.fileno() if self._sizes[file] else None
+                try:
+                    yield from self._split(cast(BufferedReader, stream), file, workers)
+                except EOFError as error:
+                    raise cut_off(str(file)) from error
+                finally:
+                    self._descriptor = None
+            self._finished_bytes += self._sizes[file]
+
+    def _split(
+        self, stream: BufferedReader, file: Path, workers: Workers
+    ) -> Iterator[RawPage | Skipped]:
+        source, head = str(file), stream.peek(4096)[:4096]
+        # The marks of every format are ASCII, which this recovers from any encoding.
+        start = head.replace(b"\0", b"").decode("ascii", errors="ignore").lstrip()
+        blocks = decode_blocks(stream, file, self.encoding)
+        if start.startswith("<") and re.search(r"<(mediawiki|page)[\s>]", start):
+            from sensetag.corpora.wikipedia.dump import split_dump
+            from sensetag.corpora.wikipedia.multistream import decompress
+
+            if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                data: Iterable[bytes] = map(str.encode, decode_blocks(stream, file, "utf-16"))
+            elif self.encoding != "utf-8":
+                data = map(str.encode, blocks)
+            else:
+                data = decompress(stream, workers)
+            yield from split_dump(data, source)
+        elif start.startswith("<doc "):
+            yield from plain.split_extracted(blocks, source)
+        elif re.match(r'\{\s*"', start) or plain_name(file).suffix in (".jsonl", ".ndjson"):
+            yield from plain.split_json_lines(blocks, source)
+        elif re.match(r'<(\?xml|!doctype|html|feed)|\[\s*\{\s*"', start, re.IGNORECASE):
+            problem = "this is not a MediaWiki dump, wikiextractor output, JSON Lines or plain text"
+            yield self._refuse(InputError(file, None, f"{problem}. Convert it to one of them"))
+        else:
+            try:
+                yield from plain.split_text(blocks, source)
+            except InputError as error:
+                yield self._refuse(error)
+
+    def _refuse(self, error: InputError) -> Skipped:
+        """A file that was asked for by name must be readable; one in a folder is one bad page."""
+        if Path(error.source) in self._named:
+            raise error
+        return Skipped(error.source, error.line, "", error.problem)
+
+
+def read_documents(paths: Iterable[str | Path], encoding: str = "utf-8") -> Iterator[Document]:
+    """The articles of any sources that `sensetag index` reads, as plain text."""
+    for page in Sources(paths, encoding).pages(Workers()):
+        entry = page if isinstance(page, Skipped) else page.parse()
+        if isinstance(entry, Document):
+            yield entry
+        elif isinstance(entry, Skipped):
+            logger.info("Skipped %s", entry)
+
+
+def _files(path: Path, without: Sequence[Path]) -> list[Path]:
+    if not path.is_dir():
+        if _OFFSET_INDEX.search(path.name):
+            logger.info("Left out %s: a dump's offset index is not needed", path)
+            return []
+        return [path]
+    visible = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        and not any(file.resolve().is_relative_to(folder) for folder in without)
+    ]
+    readable = [file for file in visible if _READABLE_SUFFIX.fullmatch(plain_name(file).suffix)]
+    if not readable:
+        raise SensetagError(f"{path} holds no .txt, .jsonl or .xml file: name the files to read")
+    if others := sorted(set(visible) - set(readable)):
+        logger.info("Left out %d file(s) of other types, such as %s", len(others), others[0])
+    return [kept for file in readable for kept in _files(file, without)]

@@ -1,0 +1,102 @@
+"""Scores a space against people's ratings of word pairs, such as WordSim-353."""
+
+import csv
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sensetag.corpora.words import word_key
+from sensetag.errors import InputError, SensetagError
+from sensetag.files import read_lines
+from sensetag.wordspace.space import Space
+
+# These come with gensim.
+NAMED_FILES = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}
+_MAX_HEADER_LINES = 3
+
+
+class RatedPair(NamedTuple):
+    first: str
+    second: str
+    rating: float
+
+
+class Agreement(NamedTuple):
+    """Correlations between cosines and ratings, over the pairs whose words the space knows."""
+
+    spearman: float
+    pearson: float
+    known_pairs: int
+    pairs: int
+
+
+def read_rated_pairs(path: str | Path, encoding: str = "utf-8") -> list[RatedPair]:
+    """Two words and a rating a line, between tabs, semicolons, commas or spaces.
+
+    The rating is the first number after the words. Comments and a header are passed over.
+    """
+    if path in NAMED_FILES:
+        from gensim.test.utils import datapath
+
+        path = datapath(NAMED_FILES[str(path)])
+    lines = [
+        (number, line.strip())
+        for number, line in read_lines(path, encoding)
+        if line.strip(" \t,;") and not line.lstrip('" ').startswith("#")
+    ]
+    readings = [[_pair(line, mark) for _, line in lines] for mark in ("\t", ";", ",", " ")]
+    reading = min(readings, key=lambda pairs: pairs.count(None))
+    pairs: list[RatedPair] = []
+    for position, ((number, _), pair) in enumerate(zip(lines, reading, strict=True)):
+        if pair:
+            pairs.append(pair)
+        elif pairs or position >= _MAX_HEADER_LINES:
+            raise InputError(path, number, "expected two words and then a rating. Mend the line")
+    if not pairs:
+        raise InputError(path, None, "no line has two words and then a rating")
+    return pairs
+
+
+def _pair(line: str, separator: str) -> RatedPair | None:
+    try:
+        line = line.replace("\t", " ") if separator == " " else line
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return None
+    cells = [cell.strip() for cell in cells if cell.strip()]
+    # A table that pandas wrote starts each row with its number.
+    if len(cells) > 3 and cells[0].isdigit() and _number(cells[2]) is None:
+        del cells[0]
+    ratings = [rating for rating in map(_number, cells[2:]) if rating is not None]
+    return RatedPair(cells[0], cells[1], ratings[0]) if ratings else None
+
+
+def _number(cell: str) -> float | None:
+    try:
+        number = float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def evaluate(space: Space, pairs: Sequence[RatedPair]) -> Agreement:
+    """As is usual, a pair with an unknown word is left out, and no part stands in for a word."""
+    from scipy import stats
+
+    cosines, ratings = [], []
+    for pair in pairs:
+        rows = [space.rows.get(word_key(word), -1) for word in (pair.first, pair.second)]
+        if -1 not in rows:
+            first, second = space.vectors[rows].astype(float)
+            cosines.append(first @ second / (np.linalg.norm(first) * np.linalg.norm(second) or 1))
+            ratings.append(pair.rating)
+    if len(set(cosines)) < 2 or len(set(ratings)) < 2:
+        raise SensetagError(
+            f"the space knows {len(ratings)} of the {len(pairs)} pairs, and a correlation needs two "
+            "that differ: use pairs in the language of the space"
+        )
+    spearman, pearson = stats.spearmanr(cosines, ratings), stats.pearsonr(cosines, ratings)
+    return Agreement(float(spearman.statistic), float(pearson.statistic), len(ratings), len(pairs))

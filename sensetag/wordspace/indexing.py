@@ -1,0 +1,243 @@
+"""Builds an index: workers turn batches of pages into numbered words, and one process stores them."""
+
+import errno
+import hashlib
+import json
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sensetag import __version__, storage
+from sensetag.corpora.wikipedia.pages import CutOffError, Document, RawPage, Redirect, Skipped
+from sensetag.corpora.wikipedia.sources import Sources
+from sensetag.errors import InputError, SensetagError
+from sensetag.parallel import Workers, start_workers
+from sensetag.progress import Progress, silent
+from sensetag.wordspace.index import ARRAYS, Index
+from sensetag.wordspace.journal import Journal, open_journal
+from sensetag.wordspace.tokens import split_words
+
+logger = logging.getLogger(__name__)
+
+BATCH_BYTES = 2_000_000
+LEAD_CHARACTERS = 600
+_MAX_NAMED_PAGES = 20
+_TOKENS_AT_ONCE = 1 << 21
+
+
+class _Batch(NamedTuple):
+    pages: list[RawPage | Skipped]
+    digest: str
+    bytes_read: int
+
+
+class _Parsed(NamedTuple):
+    """A batch whose tokens and memberships are positions in its own `words` and `categories`."""
+
+    digest: str
+    bytes_read: int
+    words: list[str]
+    categories: list[str]
+    arrays: dict[str, NDArray[Any]]
+
+
+def build_index(
+    sources: Sequence[str | Path],
+    target: str | Path,
+    *,
+    encoding: str = "utf-8",
+    allow_cut_off: bool = False,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Index:
+    """Index files and folders into `target`. Until it ends, the work is in `target.unfinished`."""
+    storage.check_target(target, "index")
+    folder = Path(target).resolve()
+    unfinished = folder.with_name(f"{folder.name}.unfinished")
+    files = Sources(sources, encoding, without=(folder, unfinished))
+    kept = f"The work done is kept in {unfinished}, and the same command goes on from there"
+    try:
+        with open_journal(unfinished, ARRAYS) as journal:
+            with start_workers(jobs, scheduler) as workers:
+                fault = _read(files, journal, workers, progress)
+            if isinstance(fault, CutOffError) and allow_cut_off:
+                logger.info("%s is cut off: the index ends at its last whole page", fault.source)
+            elif fault:
+                raise fault
+            _store(journal, target, files)
+    except InputError as error:
+        if not unfinished.exists():
+            raise
+        choice = ". Or add --allow-cut-off to index the pages that are there"
+        problem = f"{error.problem}. {kept}{choice if isinstance(error, CutOffError) else ''}"
+        raise type(error)(error.source, error.line, problem) from error
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        problem = f"{target}: {error.strerror}. Make room"
+        raise SensetagError(f"{problem}. {kept}" if unfinished.exists() else problem) from error
+    except KeyboardInterrupt:
+        if unfinished.exists():
+            logger.info("Interrupted. %s", kept)
+        raise
+    return Index.load(target)
+
+
+def _read(
+    files: Sources, journal: Journal, workers: Workers, progress: Progress
+) -> InputError | None:
+    """Bring the journal up to the end of the input, or up to the fault that is returned."""
+    faults: list[InputError] = []
+
+    def pages() -> Iterator[RawPage | Skipped]:
+        # The fault waits until the pages before it are stored.
+        try:
+            yield from files.pages(workers)
+        except InputError as error:
+            faults.append(error)
+
+    total = files.total_bytes or None
+    batches = _batches(pages(), files)
+    done = 0
+    for digest, batch in zip(journal.digests, batches, strict=False):
+        if batch.digest != digest:
+            batches = chain([batch], batches)
+            break
+        done += 1
+        progress("Checking the work done", batch.bytes_read, total)
+    if faults and not isinstance(faults[0], CutOffError) and done < len(journal.digests):
+        # A mistyped option must not cost the work of an earlier run.
+        return faults[0]
+    journal.keep(done)
+    if done:
+        logger.info("Resuming after %s pages", f"{journal.lengths['page_lengths']:,}")
+
+    words, categories = _Names(journal, "words"), _Names(journal, "categories")
+    for parsed in workers.map(_parse, batches):
+        arrays = parsed.arrays
+        arrays["tokens"] = words.number(parsed.words)[arrays["tokens"]]
+        arrays["memberships"] = categories.number(parsed.categories)[arrays["memberships"]]
+        arrays["words"], arrays["categories"] = words.take_new(), categories.take_new()
+        journal.append(parsed.digest, arrays)
+        progress("Indexing", parsed.bytes_read, total)
+    return faults[0] if faults else None
+
+
+def _batches(pages: Iterable[RawPage | Skipped], files: Sources) -> Iterator[_Batch]:
+    """Batches whose bounds depend on the input alone."""
+    remaining = iter(pages)
+    while True:
+        batch, size, digest = [], 0, hashlib.sha256(__version__.encode())
+        for page in remaining:
+            batch.append(page)
+            data = page.data if isinstance(page, RawPage) else page.reason.encode()
+            digest.update(f"\0{page.line}\0{page.title}\0".encode())
+            digest.update(data)
+            size += len(data)
+            if size >= BATCH_BYTES:
+                break
+        if not batch:
+            return
+        yield _Batch(batch, digest.hexdigest(), files.bytes_read)
+
+
+def _parse(batch: _Batch) -> _Parsed:
+    entries = [page if isinstance(page, Skipped) else page.parse() for page in batch.pages]
+    documents = [entry for entry in entries if isinstance(entry, Document)]
+    words: dict[str, int] = defaultdict(count().__next__)
+    categories: dict[str, int] = defaultdict(count().__next__)
+    tokens: list[int] = []
+    ends = [0]
+    for document in documents:
+        tokens += map(words.__getitem__, split_words(document.text))
+        ends.append(len(tokens))
+    memberships = [categories[name] for document in documents for name in document.categories]
+    arrays = {
+        "tokens": np.array(tokens, np.uint32),
+        "page_lengths": np.diff(ends),
+        "memberships": np.array(memberships, np.uint32),
+        "membership_counts": np.array([len(document.categories) for document in documents]),
+        "pages": _json_lines([d.title, _lead(d.text), d.categories] for d in documents),
+        "redirects": _json_lines(entry for entry in entries if isinstance(entry, Redirect)),
+        "skipped": _json_lines(str(entry) for entry in entries if isinstance(entry, Skipped)),
+    }
+    return _Parsed(batch.digest, batch.bytes_read, list(words), list(categories), arrays)
+
+
+def _lead(text: str) -> str:
+    """The first paragraph that is more than a heading, cut at a space if it is long."""
+    paragraphs = [line.strip() for line in text[: 10 * LEAD_CHARACTERS].splitlines()]
+    whole = (paragraph for paragraph in paragraphs if len(paragraph) > 40 or "." in paragraph)
+    lead = " ".join(next(whole, " ".join(paragraphs)).split())
+    return lead if len(lead) <= LEAD_CHARACTERS else lead[:LEAD_CHARACTERS].rsplit(" ", 1)[0]
+
+
+def _json_lines(values: Iterable[object]) -> NDArray[np.uint8]:
+    text = "".join(f"{json.dumps(value, ensure_ascii=False)}\n" for value in values)
+    return np.frombuffer(text.encode(errors="replace"), np.uint8)
+
+
+class _Names:
+    """Numbers words or categories in the order of their first appearance."""
+
+    def __init__(self, journal: Journal, name: str) -> None:
+        known = journal.read(name).tobytes().decode().split("\n")[:-1]
+        self._numbers = defaultdict(count(len(known)).__next__, zip(known, count()))
+        self._stored = len(known)
+
+    def number(self, names: list[str]) -> NDArray[np.uint32]:
+        return np.fromiter(map(self._numbers.__getitem__, names), np.uint32, len(names))
+
+    def take_new(self) -> NDArray[np.uint8]:
+        """The names that are not stored yet, one a line."""
+        new = list(islice(reversed(self._numbers), len(self._numbers) - self._stored))
+        self._stored += len(new)
+        return np.frombuffer("\n".join([*reversed(new), ""]).encode(), np.uint8)
+
+
+def _store(journal: Journal, target: str | Path, files: Sources) -> None:
+    def lines(name: str) -> int:
+        return int(np.count_nonzero(journal.read(name) == ord("\n")))
+
+    skipped = journal.read("skipped").tobytes().splitlines()
+    for line in skipped[:_MAX_NAMED_PAGES]:
+        logger.info("Skipped %s", json.loads(line))
+    pages, tokens = journal.lengths["page_lengths"], journal.lengths["tokens"]
+    if not pages:
+        journal.keep(0)
+        names = ", ".join(map(str, files.files[:3])) or "the sources"
+        raise SensetagError(
+            f"no article was found in {names}. Redirects, "
+            "category pages and talk pages are not articles: for a wiki, use its pages-articles dump"
+        )
+    counts = np.zeros(lines("words"), np.int64)
+    step = max(_TOKENS_AT_ONCE, len(counts))
+    for start in range(0, tokens, step):
+        chunk = journal.read("tokens", start, min(step, tokens - start))
+        counts += np.bincount(chunk, minlength=len(counts))
+    with storage.create(target, "index") as draft:
+        draft.settings = {
+            "pages": pages,
+            "categories": lines("categories"),
+            "redirects": lines("redirects"),
+            "skipped": len(skipped),
+            "tokens": tokens,
+            "words": len(counts),
+        }
+        draft.provenance = {
+            "sources": [file.name.encode(errors="replace").decode() for file in files.files[:20]],
+            "files": len(files.files),
+        }
+        draft.add_array("counts", counts)
+        if skipped:
+            text = "".join(f"{json.loads(line)}\n" for line in skipped)
+            (draft.folder / "skipped.txt").write_text(text, encoding="utf-8")
+        for name in ARRAYS.keys() - {"skipped"}:
+            journal.move(name, draft.folder)

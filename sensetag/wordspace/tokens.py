@@ -1,0 +1,38 @@
+"""Cuts running text into the words of an index, which are the keys of the tagger's tokens."""
+
+import re
+import unicodedata
+from functools import cache
+
+from sensetag.corpora.words import word_key
+
+MAX_WORD_CHARACTERS = 50
+
+
+def split_words(text: str) -> list[str]:
+    """The words and numbers of a text, as keys. Punctuation is dropped.
+
+    >>> split_words("Dell’arte? O'Neill's well-known U.S. plan didn't cost $1,000.")
+    ["dell'", 'arte', "o'neill", "'s", 'well', 'known', 'u.s.', 'plan', 'did', "n't", 'cost', '1,000']
+    """
+    text = word_key(text).replace("_", " ").replace("\xad", "").replace("n't", " n't")
+    return _word_pattern().findall(text)
+
+
+@cache
+def _word_pattern() -> re.Pattern[str]:
+    # `\w` leaves out combining marks, which are the vowels of Hindi and many other scripts.
+    characters = map(chr, range(0x300, 0x2000))
+    marks = "".join(c for c in characters if unicodedata.category(c) in ("Mn", "Mc"))
+    letters = rf"[\w{marks}]{{1,{MAX_WORD_CHARACTERS}}}+"
+    clitic = r"(?:s|re|ve|ll|d|m)\b"
+    return re.compile(
+        rf"""{letters}
+        (?: '(?!{clitic}) (?: (?<=l')(?=\w) | (?<!\bo')(?=[aeiouhàâèéêìîòôù\d])  # dell' arte
+                            | {letters} )                                       # o'clock, n't
+          | [.,](?<=\d.) \d{{1,9}} (?:[.,]\d{{1,9}}){{0,5}}                     # 1,000.5
+          | \.(?<=\b[a-z]\.) (?:[a-z]\.){{1,9}}                                 # u.s.
+          | )
+        | '(?<=[\w.]'){clitic}""",
+        re.VERBOSE,
+    )
