@@ -8,6 +8,7 @@ import io
 import lzma
 import os
 import shutil
+import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -143,19 +144,32 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def file_identity(path: str | Path | IO[str]) -> tuple[int, int] | None:
+    """What a regular file is under any of its names or streams. None for anything else."""
+    file = sys.stdin if str(path) == "-" else path
+    try:
+        status = Path(file).stat() if isinstance(file, str | Path) else os.fstat(file.fileno())
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
 @contextmanager
 def open_output(path: str | Path | None, inputs: Iterable[str | Path] = ()) -> Iterator[IO[str]]:
     """Write UTF-8 to standard output, or to a file that appears whole or not at all.
 
     `inputs` are the files being read, which are never overwritten.
     """
+    read = set(map(file_identity, inputs)) - {None}
     if path is None or str(path) == "-":
+        if file_identity(sys.stdout) in read:
+            raise SensetagError("the output goes into one of the inputs: send it elsewhere")
         yield sys.stdout
         return
     target = Path(path)
     if target.is_dir():
         raise SensetagError(f"{path} is a folder: give -o the name of a file")
-    if target.is_file() and any(Path(each).exists() and target.samefile(each) for each in inputs):
+    if file_identity(target) in read:
         raise SensetagError(f"{path} is also an input: give -o another name")
     opener = COMPRESSORS.get(target.suffix.lower(), open)
     with ExitStack() as stack:

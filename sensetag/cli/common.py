@@ -2,13 +2,14 @@
 
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sensetag.errors import SensetagError
 from sensetag.progress import Progress
 
 Encoding = Annotated[str, typer.Option(help="Encoding of the input, such as cp1252 or utf-16.")]
@@ -93,3 +94,34 @@ def show_progress(in_bytes: bool = False) -> Iterator[Progress]:
             bars.update(tasks[stage], completed=done, total=total, amount=amount(done, total))
 
         yield draw
+
+
+@contextmanager
+def show_late_progress(output: str | Path | None) -> Iterator[Progress]:
+    """Progress in bytes once a run proves long, unless its `output` is filling the terminal."""
+    start = time.monotonic()
+    is_in_the_way = output in (None, "-") and sys.stdout.isatty()
+    with ExitStack() as stack:
+        display: list[Progress] = []
+
+        def show(stage: str, done: float, total: float | None) -> None:
+            if not display and not is_in_the_way and time.monotonic() - start > 1:
+                display.append(stack.enter_context(show_progress(in_bytes=True)))
+            for draw in display:
+                draw(stage, done, total)
+
+        yield show
+
+
+@contextmanager
+def skipping_faults() -> Iterator[Callable[[SensetagError], None]]:
+    """Names each faulty file as it is met, and fails once the others are done."""
+    faults = []
+
+    def skip(fault: SensetagError) -> None:
+        faults.append(str(fault))
+        print(f"error: {fault}", file=sys.stderr)
+
+    yield skip
+    if faults:
+        raise typer.Exit(1)

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -106,14 +107,20 @@ def _cut_blocks(pieces: Iterable[str], format: Format, source: str) -> Iterator[
 
 def list_files(path: str | Path) -> list[Path]:
     """The file itself, or the files under a folder in order, without the hidden ones."""
-    root = Path(path)
-    if not root.is_dir():
-        return [root]
-    return sorted(
-        file
-        for file in root.rglob("*")
-        if not file.is_dir() and not any(p.startswith(".") for p in file.relative_to(root).parts)
-    )
+    if str(path) == "-" or not Path(path).is_dir():
+        return [Path(path)]
+    files: list[Path] = []
+    visited = set()
+    # A folder that cannot be listed is kept as a file, so that reading it names the fault.
+    walk = os.walk(path, onerror=lambda error: files.append(Path(error.filename)), followlinks=True)
+    for folder, subfolders, names in walk:
+        real = Path(folder).resolve()
+        is_new = real not in visited
+        visited.add(real)
+        subfolders[:] = sorted(name for name in subfolders if is_new and not name.startswith("."))
+        found = (Path(folder, name) for name in names if is_new and not name.startswith("."))
+        files += [file for file in found if not file.is_fifo() and not file.is_socket()]
+    return sorted(files)
 
 
 def open_labelled(
@@ -173,18 +180,14 @@ def read_corpus(
     for path in paths:
         part = []
         for found, block in open_labelled(path, reading):
-            if (
-                isinstance(found, Text | Columns)
-                and not found.has_labels(block)
-                and block.text.strip()
-            ):
+            if "label" not in found.fields and block.text.strip():
                 raise InputError(block.source, None, _no_labels(found))
             part += [(found, sentence) for sentence in found.parse(block)]
         if not part:
             raise InputError(path, None, "it holds no sentence. Give a labelled corpus")
         if not any(chunks(sentence.labels or ()) for _, sentence in part):
             raise InputError(path, None, _no_labels(part[0][0]))
-        parts += [(found, sentence) for found, sentence in part if sentence.labels]
+        parts += part
     is_mixed = not all(isinstance(found, Dimsum) for found, _ in parts)
     return [
         hide_modifiers(sentence) if is_mixed and isinstance(found, Dimsum) else sentence

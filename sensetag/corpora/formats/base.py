@@ -57,6 +57,11 @@ class Format(ABC):
     def describe(self) -> str:
         return self.name
 
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """Which of `form`, `lemma`, `pos` and `label` the format holds."""
+        return ("form", "lemma", "pos", "label")
+
     def cut(self, text: str) -> int:
         """The length of the whole sentences at the start of `text`."""
         whole = _LAST_BLANK_LINE.match(text)

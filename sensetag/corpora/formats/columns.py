@@ -11,7 +11,6 @@ from sensetag.corpora.formats.base import (
     LabelRows,
     LineFormat,
     check_labels,
-    unless_empty,
     unnamed_document,
 )
 from sensetag.corpora.labels import OUTSIDE, UNANNOTATED, to_iob2
@@ -61,6 +60,10 @@ class Columns(LineFormat):
         separated = "tab-separated" if self.separator == "\t" else "space-separated"
         return f"{separated} columns {','.join(self.names)}"
 
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return self.names
+
     def cut(self, text: str) -> int:
         return max(super().cut(text), text.rfind(f"\n{DOCSTART}") + 1)
 
@@ -93,7 +96,7 @@ class Columns(LineFormat):
             sentences.append(
                 Sentence(
                     cells[form],
-                    unless_empty(cells[lemma]) if lemma else None,
+                    cells[lemma] if lemma else None,
                     cells[pos] if pos else None,
                     labels=labels,
                     source=source,
@@ -215,11 +218,11 @@ def format_confidences(confidences: Sequence[float]) -> list[str]:
     return [f"{confidence:.3f}" for confidence in confidences]
 
 
-def write_columns(sentences: Sequence[Sentence], document: str | None = None) -> str:
-    """Tab-separated form, lemma, PoS, label and confidence, as far as the sentences have them."""
-    has_lemmas = any(sentence.lemmas for sentence in sentences)
-    has_pos = any(sentence.pos or sentence.xpos for sentence in sentences)
-    has_labels = any(sentence.labels for sentence in sentences)
+def write_columns(
+    sentences: Sequence[Sentence], fields: Sequence[str], document: str | None = None
+) -> str:
+    """The form, then whichever of lemma, PoS and label are in `fields`, then any confidence."""
+    has_lemmas, has_pos, has_labels = (name in fields for name in ("lemma", "pos", "label"))
     lines: list[str] = []
     for sentence in sentences:
         blank = [UNANNOTATED] * len(sentence)

@@ -22,6 +22,10 @@ GOLD_KEY = "GoldSupersense="
 CONFIDENCE_KEY = "SupersenseConfidence="
 
 _FORM, _LEMMA, _UPOS, _XPOS, _MISC = 1, 2, 3, 4, 9
+_UNIVERSAL_TAGS = {
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON"),
+    *("PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X", "_"),
+}
 _ID = re.compile(r"\d+(?:[-.]\d+)?")
 _NEWDOC = re.compile(r"(?m)^#[ \t]*newdoc\b(?:[ \t]+id[ \t]*=(.*))?")
 
@@ -59,7 +63,7 @@ class Conllu(LineFormat):
                 Sentence(
                     columns[_FORM],
                     *(unless_empty(columns[index]) for index in (_LEMMA, _UPOS, _XPOS)),
-                    labels=to_iob2(labels) if labels and unless_empty(labels) else None,
+                    labels=to_iob2(labels) if labels else None,
                     source=block.source,
                     line=lines[0],
                     document=document,
@@ -152,7 +156,7 @@ def write_conllu(sentences: Sequence[Sentence], document: str | None = None) -> 
         lines.append(f"# text = {' '.join((sentence.text or ' '.join(sentence.forms)).split())}")
         blank = ["_"] * len(sentence)
         upos, xpos = sentence.pos, sentence.xpos
-        if upos and not UNIVERSAL_TAGS.issuperset(upos):
+        if upos and not _UNIVERSAL_TAGS.issuperset(upos):
             upos, xpos = None, xpos or upos
         touches_next = [left[1] == right[0] for left, right in pairwise(sentence.offsets or ())]
         for at, token in enumerate(sentence.tokens):
@@ -163,11 +167,3 @@ def write_conllu(sentences: Sequence[Sentence], document: str | None = None) -> 
             lines.append("\t".join([str(at + 1), token.form, *fields, *"____", misc]))
         lines.append("")
     return "\n".join([*lines, ""])
-
-
-UNIVERSAL_TAGS = frozenset(
-    (
-        *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART"),
-        *("PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X", "_"),
-    )
-)

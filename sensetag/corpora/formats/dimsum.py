@@ -130,7 +130,7 @@ def _label_fields(labels: Sequence[str]) -> list[tuple[str, str, str]]:
     return fields
 
 
-def write_dimsum(sentences: Sequence[Sentence], document: str | None = None) -> str:
+def write_dimsum(sentences: Sequence[Sentence]) -> str:
     """DiMSUM for sentences from any format. A sentence's id is its file and its place there."""
     lines = []
     for sentence in sentences:

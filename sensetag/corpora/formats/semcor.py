@@ -22,6 +22,10 @@ class Semcor(Format):
     def describe(self) -> str:
         return "SemCor"
 
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return ("form", "label")
+
     def cut(self, text: str) -> int:
         before, end, _ = text.rpartition(_END)
         return len(before) + len(end)

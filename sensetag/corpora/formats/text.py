@@ -20,6 +20,10 @@ class Text(Format):
     def describe(self) -> str:
         return "raw text"
 
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return ("form",)
+
     def cut(self, text: str) -> int:
         """At a blank line, or else before a sentence near the end, or else anywhere."""
         if length := super().cut(text):
@@ -34,6 +38,6 @@ class Text(Format):
         return list(self.tokeniser.sentences(block.text, block.source, block.offset, block.line))
 
 
-def write_text(sentences: Sequence[Sentence], document: str | None = None) -> str:
+def write_text(sentences: Sequence[Sentence]) -> str:
     """A sentence a line, with spaces between its tokens."""
     return "".join(" ".join(sentence.forms) + "\n" for sentence in sentences)
