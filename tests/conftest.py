@@ -55,3 +55,23 @@ def mini_wordnet(mini_wordnet_folder):
         patch.setattr("nltk.data.path", [str(mini_wordnet_folder)])
         patch.setenv("NLTK_DATA", str(mini_wordnet_folder))
         yield mini_wordnet_folder
+
+
+@pytest.fixture(scope="session")
+def pet_model(tmp_path_factory):
+    """The folder of a tiny model that reads word forms and knows these sentences."""
+    from sensetag.corpora.sentence import Sentence
+    from sensetag.tagger.training import train
+
+    labels = dict.fromkeys(("cats", "dogs", "Dogs", "=SUM(A1)"), "B-noun.animal")
+    labels |= {"sleep": "B-verb.body", "bark": "B-verb.communication"}
+    labels |= {"New": "B-noun.location", "York": "I-noun.location"}
+    texts = ["The cats sleep in New York .", "Dogs sleep , and the dogs bark .", "Dogs bark ."]
+    texts += ["The cats sleep .", "=SUM(A1) sleep", "dogs sleep"]
+    corpus = [
+        Sentence(forms, labels=[labels.get(form, "O") for form in forms])
+        for forms in map(str.split, texts * 5)
+    ]
+    folder = tmp_path_factory.mktemp("models") / "pets"
+    train(corpus, "closed-chunker").save(folder)
+    return folder

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, groupby
+from itertools import chain, groupby, starmap
 from typing import IO
 
 from sensetag.corpora.sentence import Sentence
@@ -43,6 +43,10 @@ class Tally:
         for name, phrases in other.phrases.items():
             self.phrases[name].update(phrases)
 
+    @property
+    def spans(self) -> int:
+        return sum(map(self.count, self.phrases))
+
     def count(self, name: str) -> int:
         return self.phrases[name].total() if name in self.phrases else 0
 
@@ -78,18 +82,20 @@ class CountTable:
     wide: bool = False
     separator: str = ","
 
-    def write(self, documents: Iterable[tuple[str, Tally]], stream: IO[str]) -> None:
-        write_header(self._header(), stream, self.separator)
-        for name, tally in documents:
-            stream.write(format_rows(self._rows(as_text(name), tally), self.separator))
-
-    def _header(self) -> list[str]:
+    def write_header(self, stream: IO[str]) -> None:
+        names = ["supersense", "count", "per_thousand", "commonest"]
         if self.wide:
-            rates = [f"{name}_per_thousand" for name in self.classes]
-            return ["document", "words", *self.classes, *rates]
-        return ["document", "words", "supersense", "count", "per_thousand", "commonest"]
+            names = [*self.classes, *(f"{name}_per_thousand" for name in self.classes)]
+        write_header(["document", "words", *names], stream, self.separator)
+
+    def rows_of_file(self, source: str, batches: Iterable[list[tuple[str, Tally]]]) -> str:
+        """All the rows of one file, so that a file found faulty halfway gives none."""
+        rows = chain.from_iterable(starmap(self._rows, merge_documents(batches)))
+        text = format_rows(rows, self.separator)
+        return text or format_rows(self._rows(source_name(source), Tally()), self.separator)
 
     def _rows(self, document: str, tally: Tally) -> Iterator[Sequence[object]]:
+        document = as_text(document)
         if self.wide:
             counts, rates = map(tally.count, self.classes), map(tally.per_thousand, self.classes)
             yield document, tally.words, *counts, *rates

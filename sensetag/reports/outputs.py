@@ -72,7 +72,7 @@ class JsonLines:
 
 
 def _record(sentence: Sentence) -> dict[str, object]:
-    offsets = sentence.offsets
+    offsets = list(sentence.offsets) if sentence.offsets else None
     return {
         "document": document_name(sentence),
         "line": sentence.line,

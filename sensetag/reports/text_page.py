@@ -81,22 +81,25 @@ def _passage(sentence: Sentence) -> Passage:
     return Passage(document_name(sentence), first_line, last_line, "".join(parts))
 
 
-def _paragraphs(passages: Iterable[Passage]) -> Iterator[list[str]]:
+def _paragraphs(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
     """Paragraphs end at a blank line and, unless the text is hard-wrapped, at any line end."""
-    paragraph: list[str] = []
-    last_line, wrapped = 0, False
+    for run in _split(passages, line_ends=2):
+        is_wrapped = any(passage.last_line > passage.first_line for passage in run)
+        yield from [run] if is_wrapped else _split(run, line_ends=1)
+
+
+def _split(passages: Iterable[Passage], line_ends: int) -> Iterator[list[Passage]]:
+    run: list[Passage] = []
     for passage in passages:
-        new_paragraph = passage.first_line - last_line > (1 if wrapped else 0)
-        if paragraph and (new_paragraph or len(paragraph) == _MAX_PARAGRAPH_SENTENCES):
-            yield paragraph
-            paragraph, wrapped = [], False
-        paragraph.append(passage.html)
-        last_line = passage.last_line
-        wrapped |= passage.last_line > passage.first_line
-    yield paragraph
+        is_apart = run and passage.first_line - run[-1].last_line >= line_ends
+        if is_apart or len(run) == _MAX_PARAGRAPH_SENTENCES:
+            yield run
+            run = []
+        run.append(passage)
+    yield run
 
 
-def _blocks(paragraphs: Iterable[list[str]]) -> Iterator[str]:
+def _blocks(paragraphs: Iterable[list[Passage]]) -> Iterator[str]:
     sentences = 0
     yield '<div class="block">\n'
     for paragraph in paragraphs:
@@ -104,5 +107,5 @@ def _blocks(paragraphs: Iterable[list[str]]) -> Iterator[str]:
             yield '</div><div class="block">\n'
             sentences = 0
         sentences += len(paragraph)
-        yield f'<p dir="auto">{" ".join(paragraph)}</p>\n'
+        yield f'<p dir="auto">{" ".join(passage.html for passage in paragraph)}</p>\n'
     yield "</div>\n"

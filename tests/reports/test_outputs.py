@@ -1,0 +1,83 @@
+import csv
+import io
+import json
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sensetag.corpora.sentence import Sentence
+from sensetag.reports.outputs import OUTPUTS, choose_output
+from sensetag.reports.spreadsheet import format_rows
+
+TEXT = "🙂 The sailors left New\r\nYork.\r\n\r\nThey drank “caffè”,\u2028then left."
+
+
+def written(output, *batches):
+    stream = io.StringIO(newline="")
+    output.write([output.render(batch) for batch in batches], stream, "title")
+    return stream.getvalue()
+
+
+def rows_of(text, separator=","):
+    stream = io.StringIO(text.removeprefix("\ufeff"), newline="")
+    return list(csv.DictReader(stream, delimiter=separator))
+
+
+def test_span_offsets_give_back_the_text(tag):
+    rows = rows_of(written(OUTPUTS["spans"], tag(TEXT)))
+    assert [row["text"] for row in rows] == ["sailors", "left", "New\r\nYork", "caffè", "left"]
+    assert all(TEXT[int(row["start"]) : int(row["end"])] == row["text"] for row in rows)
+    assert list(rows[0].values()) == [
+        *("story.txt", "6", "13", "sailors", "noun.person", "0.75", "1", "2")
+    ]
+
+
+@pytest.mark.parametrize("form", ["=SUM(A1)", "+1+1", "-2+3", "@cmd"])
+def test_a_formula_stays_text(form):
+    sentence = Sentence([form], labels=[f"B-{form}"], source=form, line=3)
+    (row,) = rows_of(written(OUTPUTS["spans"], [sentence]))
+    assert row["document"] == row["text"] == row["supersense"] == f"'{form}"
+    assert (row["start"], row["line"]) == ("", "3")
+
+
+def test_the_files_name_chooses_the_separator(tag):
+    commas = written(choose_output("spans", "spans.csv"), tag(TEXT))
+    tabs = written(choose_output("spans", "spans.TSV.gz"), tag(TEXT))
+    assert commas.startswith("\ufeffdocument,") and tabs.startswith("document\t")
+    assert rows_of(commas) == rows_of(tabs, "\t")
+
+
+@given(st.lists(st.lists(st.text(',"\t\r\n aé'), min_size=2)), st.sampled_from(",\t"))
+def test_any_cells_are_read_back(rows, separator):
+    stream = io.StringIO(format_rows(rows, separator), newline="")
+    assert list(csv.reader(stream, delimiter=separator)) == rows
+
+
+def test_jsonl_has_a_sentence_a_line(tag):
+    first, second = map(json.loads, written(OUTPUTS["jsonl"], tag(TEXT)).splitlines())
+    assert TEXT[second["start"] : second["end"]] == second["text"]
+    assert [TEXT[start:end] for start, end in first["offsets"]] == first["tokens"]
+    assert first["spans"][2] == {
+        "text": "New\r\nYork",
+        "supersense": "noun.location",
+        "confidence": 0.75,
+        "start": 19,
+        "end": 28,
+        "tokens": [4, 6],
+    }
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_batches_travel_and_do_not_show(name, tag):
+    output, sentences = pickle.loads(pickle.dumps(OUTPUTS[name])), tag(TEXT)
+    pieces = [pickle.loads(pickle.dumps(output.render([each]))) for each in sentences]
+    stream = io.StringIO(newline="")
+    output.write([*pieces, output.render([])], stream, "title")
+    assert stream.getvalue() == written(output, sentences)
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_a_file_name_that_is_not_utf8_can_be_written(name, tag):
+    assert b"caf\\" in written(OUTPUTS[name], tag(TEXT, "caf\udce8.txt")).encode()

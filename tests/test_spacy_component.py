@@ -1,0 +1,64 @@
+import shutil
+
+import pytest
+
+spacy = pytest.importorskip("spacy")
+
+TEXT = "The cats sleep in New\nYork.\n\n  Dogs bark."
+SPANS = [
+    *[("cats", "noun.animal"), ("sleep", "verb.body"), ("New\nYork", "noun.location")],
+    *[("Dogs", "noun.animal"), ("bark", "verb.communication")],
+]
+
+
+def pipeline(model, *earlier):
+    nlp = spacy.blank("en")
+    for name in earlier:
+        nlp.add_pipe(name)
+    nlp.add_pipe("sensetag", config={"model": str(model)})
+    return nlp
+
+
+def spans_of(doc):
+    return [(span.text, span.label_) for span in doc.spans["supersenses"]]
+
+
+@pytest.mark.parametrize("earlier", [(), ("sentencizer",)])
+def test_spans_and_tokens_are_filled_with_or_without_sentences(pet_model, earlier):
+    doc = pipeline(pet_model, *earlier)(TEXT)
+    assert spans_of(doc) == SPANS
+    assert [token._.supersense for token in doc[:4]] == [None, "noun.animal", "verb.body", None]
+    assert doc[0]._.supersense_confidence is None
+    assert 0 < doc[1]._.supersense_confidence <= 1
+
+
+def test_a_span_never_crosses_the_documents_own_sentences(pet_model):
+    nlp = pipeline(pet_model)
+    doc = spacy.tokens.Doc(nlp.vocab, ["New", "York"], sent_starts=[True, True])
+    assert all(len(span) == 1 for span in nlp(doc).spans["supersenses"])
+
+
+def test_pipe_keeps_the_order_and_takes_empty_texts(pet_model):
+    docs = pipeline(pet_model).pipe([TEXT, "", " \n ", "Dogs bark.", TEXT], batch_size=2)
+    assert [spans_of(doc) for doc in docs] == [SPANS, [], [], SPANS[3:], SPANS]
+
+
+def test_tagging_again_replaces_the_spans(pet_model):
+    nlp = pipeline(pet_model)
+    assert spans_of(nlp(nlp(TEXT))) == SPANS
+
+
+def test_a_saved_pipeline_carries_its_model(pet_model, tmp_path):
+    nlp = pipeline(shutil.copytree(pet_model, tmp_path / "model"))
+    nlp.to_disk(tmp_path / "pipeline")
+    nlp.to_disk(tmp_path / "pipeline")
+    shutil.rmtree(tmp_path / "model")
+    assert spans_of(spacy.load(tmp_path / "pipeline")(TEXT)) == SPANS
+
+
+def test_a_docbin_keeps_spans_and_token_attributes(pet_model):
+    doc = pipeline(pet_model)(TEXT)
+    stored = spacy.tokens.DocBin(docs=[doc]).to_bytes()
+    (read,) = spacy.tokens.DocBin().from_bytes(stored).get_docs(spacy.blank("en").vocab)
+    assert spans_of(read) == SPANS
+    assert read[1]._.supersense_confidence == doc[1]._.supersense_confidence
