@@ -11,11 +11,13 @@ MAX_WRAP_WIDTH = 120
 # One leading character class lets the search skip ahead at C speed.
 _CANDIDATE = re.compile(
     r"""[.!?…\n\r\f\u2029。！？।؟]
-    (?: (?<=\s) | (?P<more>[.!?…]*+) (?P<closers>["'”’»)\]*_]*+) (?:(?=\s)|(?<=[。！？])) )
+    (?: (?<=\s)
+      | (?<![.!?…].) (?P<more>[.!?…]*+) (?P<closers>["'”’»)\]*_]*+) (?:(?=\s)|(?<=[。！？])) )
     (?P<gap>\s*+) (?=(?P<next>\S{1,30}))""",
     re.VERBOSE,
 )
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r[^\S\r\n]*\r|[\f\u2029]")
+_LINE_BREAK = re.compile(r"[\n\r\f\u2029]")
 _LINE_END = re.compile(r"[\r\n]|$")
 _BULLET = re.compile(r"[-*•‣▪]|#+|\d{1,2}[.)]")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+[^\W\d_]|[A-Z]")
@@ -39,14 +41,11 @@ def _listed(word: str, abbreviations: frozenset[str]) -> bool:
 def sentence_ranges(text: str, language: Language) -> Iterator[tuple[int, int]]:
     """The start and end of each sentence. A range may end in white space."""
     start = len(text) - len(text.lstrip())
-    for mark in _CANDIDATE.finditer(text, start):
-        if _BLANK_LINE.search(mark[0]):
-            ends = True
-        elif mark["closers"] is None:
-            ends = _ends_at_line_break(text, start, mark, language)
-        else:
-            ends = _ends_at_punctuation(text, start, mark, language)
-        if ends:
+    for mark in _CANDIDATE.finditer(text, start, len(text.rstrip())):
+        is_punctuation = mark["closers"] is not None
+        if (is_punctuation and _ends_at_punctuation(text, start, mark, language)) or (
+            _LINE_BREAK.search(mark[0]) and _ends_at_line_break(text, start, mark, language)
+        ):
             yield start, mark.end()
             start = mark.end()
     if start < len(text):
@@ -72,20 +71,22 @@ def _ends_at_punctuation(text: str, start: int, mark: re.Match[str], language: L
             return False
         if is_abbreviation(word, language):
             return _opens_sentence(following, language)
-        if word.isdigit() and len(word) < 3 and at - len(word) == start:
+        if word.isdigit() and len(word) < 5 and at - len(word) == start:
             return False
     if not following.lstrip(_OPENING_MARKS)[:1].islower():
         return True
     # Before a lower-case word: speech and ellipses go on, and a short word may be an abbreviation.
     if mark["closers"] or text[at] == "…" or mark["more"].startswith("."):
         return False
-    return len(word) > 4 or not text[start].isupper()
+    return text[start].islower() or (text[at] == "." and len(word) > 4)
 
 
 def _ends_at_line_break(text: str, start: int, mark: re.Match[str], language: Language) -> bool:
     """Tells a heading, a list item or a message on a line of its own from a wrapped line."""
+    if _BLANK_LINE.search(mark[0]):
+        return True
     at, following = mark.start(), mark["next"]
-    line = text[max(0, at - 2 * MAX_WRAP_WIDTH) : at].splitlines()[-1]
+    line = text[max(0, at - 2 * MAX_WRAP_WIDTH) : at + 1].splitlines()[-1]
     last_word = line.rsplit(None, 1)[-1] if line.strip() else ""
     if last_word in language.connectives or last_word.endswith((",", "-", "—")):
         return False
@@ -97,4 +98,5 @@ def _ends_at_line_break(text: str, start: int, mark: re.Match[str], language: La
     if following[0].islower():
         return text[start].islower() and stops_early
     unwrapped = max(len(line), next_width) > MAX_WRAP_WIDTH
-    return unwrapped or following[0] == "@" or (stops_early and not last_word.islower())
+    is_heading = stops_early and not last_word.islower() and mark["closers"] is None
+    return unwrapped or is_heading or following[0] == "@"

@@ -27,6 +27,8 @@ class Language:
     # Words whose apostrophe, at either end, is no quotation mark.
     clipped: frozenset[str]
     split_clitics: Callable[[str, PartsOfSpeech], list[str]]
+    # A word of letters alone is split only if it has one of these endings.
+    enclitics: tuple[str, ...] = ()
 
 
 def _words(text: str) -> frozenset[str]:
@@ -100,13 +102,13 @@ ENGLISH = Language(
 ITALIAN = Language(
     titles=_words(
         """sig sigg sig.ra sig.na dott dott.ssa dr prof prof.ssa avv ing arch geom rag on sen mons
-        gen col magg ten cav comm egr gent spett mr mrs ss cfr vs es"""
+        gen col magg ten cav comm egr gent spett mr mrs ss cfr v vs es"""
     ),
     abbreviations=_words(
         """ecc etc ca cit ibid ed sec secc ab vd op jr st inc ltd co spa srl lett cod proc civ pen
         lgs d.lgs reg prov fraz loc trad sgg segg"""
     ),
-    before_numbers=_words("n nn nr num art artt pag pagg p pp vol voll cap fig tab tav par tel"),
+    before_numbers=_words("l n nn nr num art artt pag pagg p pp vol voll cap fig tab tav par tel"),
     openers=_words(
         """il lo la i gli le un uno una questo questa questi queste egli lui lei noi loro io ma e
         però tuttavia poi se quando mentre dopo in nel nella per con da dal a al non si ci che come
@@ -121,6 +123,7 @@ ITALIAN = Language(
         va' de' perche' piu' gia' puo' cosi' pero' cio' 'ndrangheta"""
     ),
     split_clitics=_split_italian,
+    enclitics=("lo", "la", "li", "le", "ne", "mi", "ti", "ci", "vi", "si"),
 )
 
 GENERIC = replace(ENGLISH, titles=ENGLISH.titles | _words("sra dra hr"), split_clitics=_split_any)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain
 from typing import Any
 
 from sensetag.corpora.boundaries import is_abbreviation, sentence_ranges
@@ -95,10 +94,15 @@ class Tokeniser:
         self, text: str, source: str = "text", offset: int = 0, line: int = 1
     ) -> Iterator[Sentence]:
         """The sentences of a text that starts at `offset` and `line` of its document."""
-        tokens_of, counted = self._remembered_tokens, 0
+        tokens_of, enclitics, counted = self._remembered_tokens, self._rules.enclitics, 0
         for start, end in sentence_ranges(text, self._rules):
             passage = text[start:end]
-            forms = list(chain.from_iterable(map(tokens_of, passage.split())))
+            forms: list[str] = []
+            for chunk in passage.split():
+                if chunk.isalpha() and not (enclitics and chunk.endswith(enclitics)):
+                    forms.append(chunk)
+                else:
+                    forms += tokens_of(chunk)
             if forms and forms[-1].endswith(".") and len(forms[-1]) > 1:
                 forms[-1:] = self._split_last_period(forms[-1])
             for piece, at, stop in _bounded(forms, passage):
@@ -115,8 +119,9 @@ class Tokeniser:
 
     def _tokens(self, chunk: str) -> Sequence[str]:
         """The tokens of a run of characters between spaces."""
-        if chunk.isalpha() and len(chunk) <= 100:
-            return self._split_word(chunk) if self.language == "it" else (chunk,)
+        word, last = chunk[:-1], chunk[-1]
+        if last in ",;:)" and word.isalpha() and not word.endswith(self._rules.enclitics):
+            return word, last
         tokens: list[str] = []
         position = 0
         while found := _TOKEN.search(chunk, position):
@@ -140,6 +145,8 @@ class Tokeniser:
         return [word, "."] if is_word and word != "." else [form]
 
     def _split_word(self, word: str) -> list[str]:
+        if word.isalnum() and not word.endswith(self._rules.enclitics):
+            return [word]
         tokens = []
         for part in self._rules.split_clitics(word, self._parts_of_speech):
             pieces = _HYPHEN.split(part)

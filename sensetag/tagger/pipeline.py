@@ -77,7 +77,7 @@ class Rendered(Generic[Piece]):
     render: Callable[[Sequence[Sentence]], Piece]
 
     def __call__(self, model: Model, format: Format, block: Block) -> Piece:
-        return self.render(model.tag(format.parse(block, labelled=False)))
+        return self.render(model.tag(format.parse(block, model.columns)))
 
 
 class TaggedFile(NamedTuple):

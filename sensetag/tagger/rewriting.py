@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from sensetag.corpora.formats.base import Block, Format, LineFormat
+from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.writing import SUFFIXES, write_sentences
 from sensetag.errors import InputError
 
@@ -36,18 +37,15 @@ class Rewritten:
         if to == "dimsum" and self.confidence:
             problem = "DiMSUM has no column for --confidence. Leave it out, or give --to columns"
             raise InputError(block.source, None, problem)
-        sentences = format.parse(block, labelled=False)
-        confidences = None
+        is_in_place = isinstance(format, LineFormat) and format.name == to
+        sentences = format.parse(block, model.columns if is_in_place else ("form", "lemma", "pos"))
         if self.confidence:
-            sentences = model.tag(sentences)
-            labels = [sentence.labels or () for sentence in sentences]
-            confidences = [sentence.confidences or () for sentence in sentences]
+            tagged = model.tag(sentences)
         else:
-            labels = list(model.label(sentences))
-        if isinstance(format, LineFormat) and format.name == to:
-            text = format.annotate(block, sentences, labels, confidences)
+            tagged = list(map(Sentence.with_labels, sentences, model.label(sentences)))
+        if isinstance(format, LineFormat) and is_in_place:
+            text = format.annotate(block, tagged)
         else:
-            tagged = [replace(one, labels=new) for one, new in zip(sentences, labels, strict=True)]
             text = write_sentences(tagged, to, (*format.fields, "label"), block.document)
         return Passage(text, SUFFIXES[to], block.offset == 0, _fate_of_labels(format, block, to))
 

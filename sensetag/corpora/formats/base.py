@@ -9,6 +9,7 @@ from typing import ClassVar
 from sensetag.corpora.sentence import Sentence
 from sensetag.errors import InputError
 
+FIELDS = ("form", "lemma", "pos", "label")
 LABEL = re.compile(r"[O_]|[BIES]-\S+")
 
 _LAST_BLANK_LINE = re.compile(r"(?s:.*)\n[^\S\n]*+\n")
@@ -59,8 +60,8 @@ class Format(ABC):
 
     @property
     def fields(self) -> tuple[str, ...]:
-        """Which of `form`, `lemma`, `pos` and `label` the format holds."""
-        return ("form", "lemma", "pos", "label")
+        """Which of FIELDS the format holds."""
+        return FIELDS
 
     def cut(self, text: str) -> int:
         """The length of the whole sentences at the start of `text`."""
@@ -75,8 +76,8 @@ class Format(ABC):
         return False
 
     @abstractmethod
-    def parse(self, block: Block, labelled: bool = True) -> list[Sentence]:
-        """The sentences of a block, with IOB2 labels. If not `labelled`, no label is looked at."""
+    def parse(self, block: Block, fields: Sequence[str] = FIELDS) -> list[Sentence]:
+        """The sentences of a block, with at least `fields`. Labels are read only if asked for."""
 
     def label_rows(self, block: Block) -> Iterator[LabelRows]:
         raise InputError(
@@ -91,14 +92,8 @@ class LineFormat(Format):
     """A format with a token a line, which tagging gives back with only the labels changed."""
 
     @abstractmethod
-    def annotate(
-        self,
-        block: Block,
-        sentences: Sequence[Sentence],
-        labels: Sequence[Sequence[str]],
-        confidences: Sequence[Sequence[float]] | None = None,
-    ) -> str:
-        """The text of a block, with new labels for the `sentences` that were parsed from it."""
+    def annotate(self, block: Block, tagged: Sequence[Sentence]) -> str:
+        """The text of a block, with the labels that its sentences have been given."""
 
 
 def check_labels(labels: Sequence[str], lines: Sequence[int], source: str) -> Sequence[str]:

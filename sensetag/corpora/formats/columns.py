@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sensetag.corpora.formats.base import (
+    FIELDS,
     LABEL,
     Block,
     LabelRows,
@@ -20,7 +21,6 @@ from sensetag.errors import InputError
 DOCSTART = "-DOCSTART-"
 _DOCSTART_ROW = re.compile(rf"(?m)^[ \t]*{DOCSTART}(?!\S).*")
 _SPACES = re.compile(r"[ \t]+")
-_COMMENT = re.compile(r"#[^\t]* [^\t]*")
 
 
 def split_row(line: str, separator: str) -> list[str]:
@@ -32,15 +32,16 @@ def split_row(line: str, separator: str) -> list[str]:
 
 def is_comment(line: str) -> bool:
     """Whether a line could be a comment. It is a token all the same if it has the columns."""
-    return _COMMENT.fullmatch(line.strip()) is not None
+    line = line.strip()
+    return line.startswith("#") and " " in line and "\t" not in line
 
 
 class _Table(NamedTuple):
-    """The rows of one sentence, end to end. Each row is followed by one spare cell."""
+    """Some columns of one sentence, or the `-DOCSTART-` row that starts `document`."""
 
     line: int
-    cells: list[str]
-    is_document_start: bool = False
+    columns: Sequence[list[str]] = ()
+    document: str | None = None
 
 
 @dataclass(frozen=True)
@@ -78,26 +79,24 @@ class Columns(LineFormat):
     def has_labels(self, block: Block) -> bool:
         return "label" in self.names
 
-    def parse(self, block: Block, labelled: bool = True) -> list[Sentence]:
-        form, lemma, pos, label = (
-            self._column(self.names.index(name)) if name in self.names else None
-            for name in ("form", "lemma", "pos", "label")
-        )
-        assert form is not None
+    def parse(self, block: Block, fields: Sequence[str] = FIELDS) -> list[Sentence]:
+        wanted = [at for at, name in enumerate(self.names) if name in fields]
+        place = {self.names[at]: number for number, at in enumerate(wanted)}
+        form, lemma, pos, label = place["form"], *map(place.get, FIELDS[1:])
         sentences, source, document = [], block.source, block.document
-        for line, cells, is_document_start in self._tables(block):
-            if is_document_start:
-                document = _document_name(cells, line)
+        for line, columns, new_document in self._tables(block, wanted):
+            if new_document:
+                document = new_document
                 continue
             labels = None
-            if label and labelled:
-                found = cells[label]
-                labels = to_iob2(check_labels(found, range(line, line + len(found)), source))
+            if label is not None:
+                lines = range(line, line + len(columns[label]))
+                labels = to_iob2(check_labels(columns[label], lines, source))
             sentences.append(
                 Sentence(
-                    cells[form],
-                    cells[lemma] if lemma else None,
-                    cells[pos] if pos else None,
+                    columns[form],
+                    None if lemma is None else columns[lemma],
+                    None if pos is None else columns[pos],
                     labels=labels,
                     source=source,
                     line=line,
@@ -107,93 +106,90 @@ class Columns(LineFormat):
         return sentences
 
     def label_rows(self, block: Block) -> Iterator[LabelRows]:
-        label_columns = [self._column(at) for at, name in enumerate(self.names) if name == "label"]
+        label_columns = [at for at, name in enumerate(self.names) if name == "label"][-2:]
         if not label_columns:
             problem = f"none of its {self.describe()} holds labels. Tag it, or give --columns"
             raise InputError(block.source, None, problem)
-        for line, cells, is_document_start in self._tables(block):
-            if is_document_start:
+        wanted = sorted([form := self.names.index("form"), *label_columns])
+        for line, columns, new_document in self._tables(block, wanted):
+            if new_document:
                 gold = [OUTSIDE] if len(label_columns) > 1 else None
                 yield LabelRows([DOCSTART], [line], [OUTSIDE], gold, is_document_start=True)
                 continue
-            forms = cells[self._column(self.names.index("form"))]
-            lines = range(line, line + len(forms))
+            lines = range(line, line + len(columns[0]))
             *earlier, last = (
-                check_labels(cells[column], lines, block.source) for column in label_columns[-2:]
+                check_labels(columns[wanted.index(at)], lines, block.source) for at in label_columns
             )
-            yield LabelRows(forms, lines, last, *earlier)
+            yield LabelRows(columns[wanted.index(form)], lines, last, next(iter(earlier), None))
 
-    def annotate(
-        self,
-        block: Block,
-        sentences: Sequence[Sentence],
-        labels: Sequence[Sequence[str]],
-        confidences: Sequence[Sequence[float]] | None = None,
-    ) -> str:
-        lines = block.text.split("\n")
-        join = self.separator.join
-        has_stray_tabs = self.separator == "\t" and "\t\n" in block.text
-        for number, sentence in enumerate(sentences):
-            first = (sentence.line or 0) - block.line
-            rows = slice(first, first + len(sentence.forms))
-            added = [labels[number]]
-            if confidences:
-                added.append(format_confidences(confidences[number]))
-            kept = map(self._without_stray_tabs, lines[rows]) if has_stray_tabs else lines[rows]
-            lines[rows] = map(join, zip(kept, *added, strict=True))
-        new_columns = 2 if confidences else 1
-        if self.header_line and 0 <= (at := self.header_line - block.line) < len(lines) - 1:
-            lines[at] = join([lines[at].rstrip(), *("supersense", "confidence")[:new_columns]])
-        text = "\n".join(lines)
-        if DOCSTART in text:
-            filler = (OUTSIDE, "1.000")[:new_columns]
-            text = _DOCSTART_ROW.sub(lambda row: join([row[0].rstrip(), *filler]), text)
+    def annotate(self, block: Block, tagged: Sequence[Sentence]) -> str:
+        separator, lines = self.separator, block.text.split("\n")[:-1]
+        if separator == "\t" and "\t\n" in block.text:
+            lines = [self._without_stray_tabs(line) for line in lines]
+        added = [[sentence.labels or () for sentence in tagged]]
+        if tagged and tagged[0].confidences:
+            added.append([format_confidences(sentence.confidences or ()) for sentence in tagged])
+        if self.header_line and 0 <= (at := self.header_line - block.line) < len(lines):
+            lines[at] = separator.join([lines[at], *("supersense", "confidence")[: len(added)]])
+        # Each line has a slot for its text, two for each new column, and one for its end. Filling
+        # them by slices and joining them once builds no string for a token.
+        step = 2 + 2 * len(added)
+        slots = [*[""] * (step - 1), "\n"] * len(lines)
+        slots[::step] = lines
+        for number, column in enumerate(added):
+            for sentence, cells in zip(tagged, column, strict=True):
+                first = ((sentence.line or 0) - block.line) * step + 1 + 2 * number
+                stop = first + len(cells) * step
+                slots[first:stop:step] = [separator] * len(cells)
+                slots[first + 1 : stop : step] = cells
+        text = "".join(slots)
+        if DOCSTART in block.text:
+            filler = (OUTSIDE, "1.000")[: len(added)]
+            text = _DOCSTART_ROW.sub(lambda row: separator.join([row[0].rstrip(), *filler]), text)
         return text
 
     def _without_stray_tabs(self, line: str) -> str:
         return "\t".join(line.split("\t")[: len(self.names)])
 
-    def _column(self, index: int) -> slice:
-        return slice(index, None, len(self.names) + 1)
-
-    def _tables(self, block: Block) -> Iterator[_Table]:
-        """Splits a tidy sentence in one go, and leaves any other to be read line by line."""
-        separator, width, line = self.separator, len(self.names), block.line
-        row_end, foreign = f"{separator}\n{separator}", " " if separator == "\t" else "\t"
+    def _tables(self, block: Block, wanted: Sequence[int]) -> Iterator[_Table]:
+        """One search reads a tidy sentence. Any other is read line by line."""
+        find_rows, line = self._tidy_row(wanted).findall, block.line
+        has_documents, header_line = DOCSTART in block.text, self.header_line or 0
         for paragraph in block.text.removesuffix("\n").split("\n\n"):
-            breaks = paragraph.count("\n")
-            cells = paragraph.replace("\n", row_end).split(separator)
-            if (
-                len(cells) == breaks * (width + 1) + width
-                and cells[width :: width + 1].count("\n") == breaks
-                and all(cells)
-                and foreign not in paragraph
-                and DOCSTART not in paragraph
-                and line > (self.header_line or 0)
-                and not paragraph.startswith("# ")
-            ):
-                yield _Table(line, cells)
+            rows, length = find_rows(paragraph), paragraph.count("\n") + 1
+            is_special = line <= header_line or (has_documents and DOCSTART in paragraph)
+            if len(rows) != length or is_special or paragraph[0] == "#":
+                yield from self._untidy_tables(Block(paragraph, block.source, line), wanted)
+            elif len(wanted) == 1:
+                yield _Table(line, [rows])
             else:
-                yield from self._untidy_tables(Block(paragraph, block.source, line))
-            line += breaks + 2
+                yield _Table(line, list(map(list, zip(*rows, strict=True))))
+            line += length + 1
 
-    def _untidy_tables(self, block: Block) -> Iterator[_Table]:
-        width = len(self.names)
+    def _tidy_row(self, wanted: Sequence[int]) -> re.Pattern[str]:
+        cells = [
+            r"([^\t\n ]++)" if at in wanted else r"[^\t\n ]++" for at in range(len(self.names))
+        ]
+        return re.compile(f"(?m)^{self.separator.join(cells)}$")
+
+    def _untidy_tables(self, block: Block, wanted: Sequence[int]) -> Iterator[_Table]:
+        width, form = len(self.names), self.names.index("form")
         for paragraph in block.paragraphs():
-            first, cells = 0, list[str]()
+            table = None
             for line, text in paragraph:
                 row = split_row(text, self.separator)
                 if _DOCSTART_ROW.match(text):
-                    yield from [_Table(first, cells)] if cells else []
-                    yield _Table(line, row, is_document_start=True)
-                    cells = []
-                elif line != self.header_line and (cells or not self._is_comment(text, row)):
-                    if len(row) < width or any(row[width:]) or not row[self.names.index("form")]:
+                    yield from [table] if table else []
+                    yield _Table(line, document=_document_name(row, line))
+                    table = None
+                elif line != self.header_line and (table or not self._is_comment(text, row)):
+                    if len(row) < width or any(row[width:]) or not row[form]:
                         raise self._misfit(block.source, line, row)
-                    first = first if cells else line
-                    cells += [*row[:width], "\n"]
-            if cells:
-                yield _Table(first, cells)
+                    table = table or _Table(line, [[] for _ in wanted])
+                    for column, at in zip(table.columns, wanted, strict=True):
+                        column.append(row[at])
+            if table:
+                yield table
 
     def _is_comment(self, text: str, row: list[str]) -> bool:
         return is_comment(text) and (len(row) != len(self.names) or len(row) == 1 or "=" in row)
@@ -237,6 +233,5 @@ def write_columns(
             lines += ["\t".join(row), ""]
         if sentence.confidences:
             columns.append(format_confidences(sentence.confidences))
-        lines += map("\t".join, zip(*columns, strict=True))
-        lines.append("")
+        lines += ["\n".join(map("\t".join, zip(*columns, strict=True))), ""]
     return "\n".join([*lines, ""])

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 from sensetag.corpora.formats.base import (
+    FIELDS,
     Block,
     LabelRows,
     LineFormat,
@@ -55,10 +56,14 @@ class Conllu(LineFormat):
     def has_labels(self, block: Block) -> bool:
         return LABEL_KEY in block.text
 
-    def parse(self, block: Block, labelled: bool = True) -> list[Sentence]:
+    def parse(self, block: Block, fields: Sequence[str] = FIELDS) -> list[Sentence]:
         sentences = []
         for lines, columns, document in _words(block):
-            labels = _labels(columns[_MISC], LABEL_KEY, lines, block.source) if labelled else None
+            labels = (
+                _labels(columns[_MISC], LABEL_KEY, lines, block.source)
+                if "label" in fields
+                else None
+            )
             sentences.append(
                 Sentence(
                     columns[_FORM],
@@ -78,21 +83,16 @@ class Conllu(LineFormat):
             )
             yield LabelRows(columns[_FORM], lines, labels, unless_empty(gold))
 
-    def annotate(
-        self,
-        block: Block,
-        sentences: Sequence[Sentence],
-        labels: Sequence[Sequence[str]],
-        confidences: Sequence[Sequence[float]] | None = None,
-    ) -> str:
+    def annotate(self, block: Block, tagged: Sequence[Sentence]) -> str:
         text = block.text.split("\n")
-        for number, (lines, columns, _) in enumerate(_words(block)):
+        for sentence, (lines, columns, _) in zip(tagged, _words(block), strict=True):
             # After one tagging the gold labels have been moved, and Supersense= is a prediction.
             is_retagged = any(GOLD_KEY in misc for misc in columns[_MISC])
-            for position, (line, misc) in enumerate(zip(lines, columns[_MISC], strict=True)):
+            confidences = sentence.confidences or repeat(None)
+            rows = zip(lines, columns[_MISC], sentence.labels or (), confidences, strict=False)
+            for line, misc, label, confidence in rows:
                 items = _keep_gold(misc, is_retagged) if misc != "_" else []
-                confidence = confidences[number][position] if confidences else None
-                items += _label_items(labels[number][position], confidence)
+                items += _label_items(label, confidence)
                 before = text[line - block.line].rstrip().removesuffix(misc)
                 text[line - block.line] = before + "|".join(items)
         return "\n".join(text)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sensetag.corpora.formats.base import Block, LabelRows, LineFormat, unless_empty
+from sensetag.corpora.formats.base import FIELDS, Block, LabelRows, LineFormat, unless_empty
 from sensetag.corpora.labels import OUTSIDE, UNANNOTATED, chunks
 from sensetag.corpora.sentence import Sentence
 from sensetag.errors import InputError
@@ -62,13 +62,13 @@ class Dimsum(LineFormat):
     def has_labels(self, block: Block) -> bool:
         return "\tn." in block.text or "\tv." in block.text
 
-    def parse(self, block: Block, labelled: bool = True) -> list[Sentence]:
+    def parse(self, block: Block, fields: Sequence[str] = FIELDS) -> list[Sentence]:
         return [
             Sentence(
                 columns[_FORM],
                 unless_empty(columns[_LEMMA]),
                 unless_empty(columns[_POS]),
-                labels=_iob2(columns[_UNIT], columns[_CLASS]) if labelled else None,
+                labels=_iob2(columns[_UNIT], columns[_CLASS]) if "label" in fields else None,
                 source=block.source,
                 line=line,
             )
@@ -80,16 +80,11 @@ class Dimsum(LineFormat):
             forms = columns[_FORM]
             yield LabelRows(forms, range(line, line + len(forms)), columns[_CLASS])
 
-    def annotate(
-        self,
-        block: Block,
-        sentences: Sequence[Sentence],
-        labels: Sequence[Sequence[str]],
-        confidences: Sequence[Sequence[float]] | None = None,
-    ) -> str:
+    def annotate(self, block: Block, tagged: Sequence[Sentence]) -> str:
         lines = block.text.split("\n")
-        for sentence, predicted in zip(sentences, labels, strict=True):
-            for at, new in enumerate(_label_fields(predicted), (sentence.line or 0) - block.line):
+        for sentence in tagged:
+            first = (sentence.line or 0) - block.line
+            for at, new in enumerate(_label_fields(sentence.labels or ()), first):
                 fields = lines[at].split("\t")
                 fields[_UNIT], fields[_PARENT], fields[_CLASS] = new
                 lines[at] = "\t".join(fields)

@@ -22,7 +22,7 @@ _NAMES = {
 _LABEL_LIKE = re.compile(r"[Oo_]|[BIESULbies]-\S+")
 _TAG_LIKE = re.compile(r"[A-Z][A-Z0-9$:+|_-]{0,11}|[^\w\s]{1,2}|-[A-Z]+-")
 _NUMBER = re.compile(r"\d+(?:[.-]\d+)?")
-_SENTENCE_END = re.compile(r".*[a-z]{4}[.,!?]")
+_PROSE = re.compile(r"[a-z]{4}[.,!?]$|.[。，]")
 
 Row = Sequence[str]
 
@@ -100,7 +100,8 @@ def _kinds(rows: Sequence[Row]) -> list[str]:
             return "number"
         if _share(pairs, lambda pair: pair[0][:2].lower() == pair[1][:2].lower()) >= 0.6:
             return "lemma"
-        return "pos" if _share(column, _TAG_LIKE.fullmatch) > 0.8 else "?"
+        is_tags = _share(column, _TAG_LIKE.fullmatch) > 0.8 and any(map(str.isupper, column))
+        return "pos" if is_tags else "?"
 
     return ["number"] * is_numbered + ["form", *map(kind, others)]
 
@@ -110,13 +111,16 @@ def _is_table(rows: Sequence[Row], regular: Sequence[Row], kinds: list[str], tab
     regularity = len(regular) / len(rows)
     if len(kinds) == 1:
         # A word a line. Prose keeps its punctuation on the word.
-        return len(rows) > 1 and regularity > 0.8 and _share(forms, _SENTENCE_END.fullmatch) < 0.05
+        return len(rows) > 1 and regularity > 0.8 and _share(forms, _PROSE.search) < 0.05
     if tabs:
         is_prose = _share(regular, lambda row: any(cell.count(" ") > 2 for cell in row)) > 0.3
         return not is_prose and (len(rows) > 2 or "?" not in kinds)
     if regularity < 0.5 or len(regular) < 2:
         return False
-    return "label" in kinds or ("pos" in kinds and _share(forms, str.isupper) < 0.8)
+    has_tags = "pos" in kinds and _share(forms, str.isupper) < 0.8
+    if kinds[-1] == "?":
+        return has_tags and len(regular) > 5
+    return has_tags or "label" in kinds
 
 
 def _refuse_other_separators(lines: Sequence[str], source: str) -> None:

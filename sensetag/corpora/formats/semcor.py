@@ -1,11 +1,11 @@
 """SemCor's XML. Its lemmas and PoS are withheld, since only annotated words have them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
-from sensetag.corpora.formats.base import Block, Format
+from sensetag.corpora.formats.base import FIELDS, Block, Format
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, UNANNOTATED
 from sensetag.corpora.sentence import Sentence
 from sensetag.errors import InputError
@@ -33,7 +33,7 @@ class Semcor(Format):
     def has_labels(self, block: Block) -> bool:
         return True
 
-    def parse(self, block: Block, labelled: bool = True) -> list[Sentence]:
+    def parse(self, block: Block, fields: Sequence[str] = FIELDS) -> list[Sentence]:
         if not block.text.strip():
             return []
         try:
@@ -52,7 +52,7 @@ class Semcor(Format):
                     sentences.append(
                         Sentence(
                             forms,
-                            labels=labels if labelled else None,
+                            labels=labels if "label" in fields else None,
                             source=block.source,
                             line=line,
                             document=context.get("filename"),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sensetag.corpora.formats.base import Block, Format
+from sensetag.corpora.formats.base import FIELDS, Block, Format
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.tokeniser import Tokeniser
 
@@ -34,7 +34,7 @@ class Text(Format):
         # The last start may rest on a word or a line that is cut short.
         return starts[1:][-2:][0] if len(starts) > 1 else text.rfind(" ") + 1 or len(text)
 
-    def parse(self, block: Block, labelled: bool = True) -> list[Sentence]:
+    def parse(self, block: Block, fields: Sequence[str] = FIELDS) -> list[Sentence]:
         return list(self.tokeniser.sentences(block.text, block.source, block.offset, block.line))
 
 
