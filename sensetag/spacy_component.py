@@ -42,7 +42,7 @@ class SupersenseTagger:
         for batch in minibatch(docs, size=batch_size):
             sentences = [words for doc in batch for words in self._split(doc)]
             for doc in batch:
-                doc.spans[SPANS_KEY] = SpanGroup(doc, SPANS_KEY, {"scores": []})
+                doc.spans[SPANS_KEY] = SpanGroup(doc, name=SPANS_KEY, attrs={"scores": []})
             tagged = self.tagger.tag([_as_sentence(words) for words in sentences])
             for words, sentence in zip(sentences, tagged, strict=True):
                 doc = words[0].doc

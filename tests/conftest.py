@@ -73,5 +73,5 @@ def pet_model(tmp_path_factory):
         for forms in map(str.split, texts * 5)
     ]
     folder = tmp_path_factory.mktemp("models") / "pets"
-    train(corpus, "closed-chunker").save(folder)
+    train(corpus).save(folder)
     return folder

@@ -11,6 +11,7 @@ from sensetag.corpora.words import word_key
 from sensetag.errors import SensetagError
 from sensetag.progress import Progress, silent
 from sensetag.tagger.bootstrap import SAMPLES, Difference, paired_bootstrap
+from sensetag.tagger.inputs import Inputs
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.scoring import Counts, Scores, first_tokens, judged_spans, score
 from sensetag.tagger.training import RESOURCES, SYSTEMS, train
@@ -105,11 +106,14 @@ def compare(
     gold = [as_scored(sentence.labels or [UNANNOTATED] * len(sentence)) for sentence in test]
     if not any(map(chunks, gold)):
         raise SensetagError("the test corpus has no labelled span: give one with gold labels")
+    # A test corpus that the models cannot read is refused before any training.
+    Inputs.fit(training, use).word_types(test)
     seen = {word_key(form) for sentence in training for form in sentence.forms}
     is_unseen = [[word_key(form) not in seen for form in sentence.forms] for sentence in test]
 
-    results, by_sentence = [], []
-    for number, run in enumerate(runs, 1):
+    results = []
+    # The baseline is instant and asks most of the corpus, so it goes first.
+    for number, run in enumerate(sorted(runs, key=lambda run: run.system != "first-sense"), 1):
         log.info("training %s (%d of %d)", run.name, number, len(runs))
         model = train(
             training,
@@ -123,9 +127,10 @@ def compare(
         predicted = [as_scored(labels) for labels in model.label(test)]
         unseen = sum(map(_count_spans, gold, predicted, is_unseen), Counts())
         results.append(Result(run, predicted, score(gold, predicted), unseen))
-        by_sentence.append(list(map(_count_spans, gold, predicted)))
         log.info("%s: F %.2f", run.name, results[-1].scores.overall.f1)
 
+    results.sort(key=lambda result: runs.index(result.run))
+    by_sentence = [list(map(_count_spans, gold, result.predicted)) for result in results]
     pairs = combinations([run.name for run in runs], 2)
     differences = dict(zip(pairs, paired_bootstrap(by_sentence, samples, seed), strict=True))
     return Comparison(test, gold, results, differences, samples, dimsum)

@@ -6,8 +6,8 @@ import pytest
 from sensetag.tagger.comparison import plan
 from sensetag.wordspace.space import Space
 
-TRAIN = "the\tO\ndog\tB-noun.animal\nslept\tB-verb.body\n\nthe\tO\njury\tB-noun.group\n\n" * 10
-TEST = "the\tO\nDog\tB-noun.animal\nslept\tB-verb.body\n\nthe\tO\nherd\tB-noun.group\n\n" * 10
+TRAIN = "the DT O\ndog NN B-noun.animal\nslept VBD B-verb.body\n\njury NN B-noun.group\n\n" * 10
+TEST = "the DT O\nDog NN B-noun.animal\nslept VBD B-verb.body\n\nherd NN B-noun.group\n\n" * 10
 LEXICON = """\
 lemma\tpos\tsupersense\tweight
 dog\tn\tnoun.animal\t1
@@ -85,4 +85,10 @@ def test_a_mistake_is_found_before_any_training(run, options, message):
     result = run("compare", "train", "test", *options)
     assert result.status == 1
     assert message in result.err
+    assert "training" not in result.err
+
+
+def test_a_test_corpus_that_lacks_a_column_is_refused_before_any_training(run):
+    result = run("compare", "train", "-", stdin="the\tO\ndog\tB-noun.animal\n")
+    assert "no PoS tags" in result.err
     assert "training" not in result.err
