@@ -35,6 +35,10 @@ class SupersenseTagger:
     def tagger(self) -> Model:
         return sensetag.load(self.model_name)
 
+    def __reduce__(self) -> tuple[type[SupersenseTagger], tuple[str]]:
+        """A process spawned by `nlp.pipe` gets the model's name, and loads it for itself."""
+        return SupersenseTagger, (self.model_name,)
+
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
@@ -68,7 +72,8 @@ class SupersenseTagger:
         self.tagger.save(Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> SupersenseTagger:
-        self.tagger = sensetag.load(Path(path))
+        self.model_name = str(Path(path).resolve())
+        self.tagger = sensetag.load(self.model_name)
         return self
 
 

@@ -1,3 +1,4 @@
+import pickle
 import shutil
 
 import pytest
@@ -53,7 +54,10 @@ def test_a_saved_pipeline_carries_its_model(pet_model, tmp_path):
     nlp.to_disk(tmp_path / "pipeline")
     nlp.to_disk(tmp_path / "pipeline")
     shutil.rmtree(tmp_path / "model")
-    assert spans_of(spacy.load(tmp_path / "pipeline")(TEXT)) == SPANS
+    loaded = spacy.load(tmp_path / "pipeline")
+    assert spans_of(loaded(TEXT)) == SPANS
+    # This is how a pipeline reaches the processes of `nlp.pipe` on macOS and Windows.
+    assert spans_of(pickle.loads(pickle.dumps(loaded))(TEXT)) == SPANS
 
 
 def test_a_docbin_keeps_spans_and_token_attributes(pet_model):

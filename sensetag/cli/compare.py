@@ -41,7 +41,10 @@ def compare(
         ),
     ] = None,
     lexicon: Annotated[
-        str | None, typer.Option(help="wordnet, wordnet:ita and the like, or a TSV file.")
+        str | None,
+        typer.Option(
+            "--lexicon", metavar="LEXICON", help="wordnet, wordnet:ita and the like, or a TSV file."
+        ),
     ] = None,
     space: Annotated[
         list[str] | None,
@@ -69,7 +72,8 @@ def compare(
     with open_output(html, (train, test)) if html else nullcontext() as page:
         corpora = [read_corpus([path], format, columns, encoding) for path in (train, test)]
         reading = Reading(format, columns, encoding)
-        dimsum = test.is_file() and reading.open(test)[0].name == "dimsum"
+        # A pipe cannot be read again to see its format.
+        dimsum = (reading.open(test)[0].name if test.is_file() else format) == "dimsum"
         with show_progress() as progress:
             results = comparison.compare(
                 corpora[0],

@@ -72,7 +72,8 @@ def _system_table(comparison: Comparison, title: str, closed: bool) -> Table:
     def row(result: Result) -> Sequence[Cell]:
         scores, overall = result.scores, result.scores.overall
         paper = scores.accuracy, overall.precision, overall.recall, overall.f1
-        return result.run.name, *paper, scores.nouns_and_verbs.f1, result.unseen.f1
+        parts = scores.nouns_and_verbs, result.unseen
+        return result.run.name, *paper, *(part.f1 if part.gold else "-" for part in parts)
 
     results = [result for result in comparison.results if result.run.is_closed == closed]
     last, notes = comparison.results[-1], []
@@ -101,7 +102,7 @@ def _class_table(comparison: Comparison) -> Table:
     classes = _by_frequency(comparison)
     nouns, verbs = ([name for name in classes if name.startswith(p)] for p in ("noun.", "verb."))
     chosen = nouns[:_FREQUENT_CLASSES] + verbs[:_FREQUENT_CLASSES]
-    rows = [
+    rows: list[Sequence[Cell]] = [
         (name, classes[name][0].gold, *(counts.f1 for counts in classes[name]))
         for name in chosen or list(classes)[: 2 * _FREQUENT_CLASSES]
     ]

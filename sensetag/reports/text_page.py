@@ -34,7 +34,7 @@ class TextPage:
     def write(
         self, pieces: Iterable[tuple[list[Passage], Tally]], stream: IO[str], title: str
     ) -> None:
-        tally, documents = Tally(), []
+        tally, documents = Tally(), list[str]()
 
         def passages() -> Iterator[Passage]:
             for batch, part in pieces:
@@ -44,10 +44,12 @@ class TextPage:
         # The counts come first on the page, so the text waits on disk and not in memory.
         with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as body:
             for name, group in groupby(passages(), lambda passage: passage.document):
-                body.write(f'<h2 id="d{len(documents)}">{escape(name)}</h2>\n')
+                body.write(f'<h2 id="d{len(documents)}">{escape(" ".join(name.split()))}</h2>\n')
                 body.writelines(_blocks(_paragraphs(group)))
                 documents.append(name)
             body.seek(0)
+            if len(documents) == 1:
+                body.readline()  # The title names a lone document, so its heading goes.
             names = sorted(tally.phrases, key=lambda name: (-tally.count(name), name))
             looks = [Look.of(name) for name in names]
             values = {"looks": looks, "tally": tally, "documents": documents, "body": body}

@@ -78,6 +78,10 @@ def test_a_book_on_one_line_is_cut_into_blocks(tag):
     assert " ".join(paragraphs(page)) == text
 
 
+def test_a_lone_document_does_not_give_its_path_away(tag):
+    assert "private" not in text_page(tag("The sailors left.", "/private/story.txt"))
+
+
 def test_an_empty_text_gives_a_page():
     assert "0 words" in text_page([])
 
@@ -121,7 +125,7 @@ def test_markup_in_words_classes_and_names_stays_text(browse):
     script = """return [all("img").length, ...["h1", "h2", "article p", "mark", ".sample"]
         .map((selector) => one(selector).textContent), one("mark").title];"""
     texts = [MARKUP, MARKUP, " ".join([MARKUP] * 3), MARKUP, MARKUP, MARKUP]
-    assert browse(text_page([sentence], MARKUP), script) == [0, *texts]
+    assert browse(text_page([sentence, Sentence(["b"])], MARKUP), script) == [0, *texts]
 
 
 def test_the_score_page_shows_bars_confusions_and_errors(browse):
