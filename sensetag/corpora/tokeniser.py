@@ -26,7 +26,7 @@ _TOKEN = re.compile(
     | \w[\w.+-]{{0,63}}+@[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}+)+
     | (?:[\w-]{{1,63}}+\.){{1,4}}(?:com|org|net|edu|gov)\b(?:/[\w/.-]{{0,2000}}\w)?
     | [@\#][^\W\d][\w{_MARKS}]*
-    | (?P<dotted>(?:[^\W\d_]{{1,4}}+\.){{1,8}}(?:(?:[^\W\d_]|ssa|ra)(?![\w'’]))?)
+    | (?P<dotted>(?:[^\W\d_]{{1,6}}+\.){{1,8}}(?:(?:[^\W\d_]|ssa|ra)(?![\w'’]))?)
     | (?P<word>(?:(?<![\w.])\.(?=\d))?{_LETTERS}(?:(?:{_JOINER}){_LETTERS}){{0,12}}+)
     | (?:[:;=]['-]?(?:\)+|\(+|[DPp/])|<3+|\^_*\^|-_+-)$ | &(?:amp|lt|gt|quot);
     | \.{{2,}} | -{{2,}} | `` | '' | [!?]+ | \*+ | _+ | =+
@@ -120,7 +120,8 @@ class Tokeniser:
     def _tokens(self, chunk: str) -> Sequence[str]:
         """The tokens of a run of characters between spaces."""
         word, last = chunk[:-1], chunk[-1]
-        if last in ",;:)" and word.isalpha() and not word.endswith(self._rules.enclitics):
+        is_plain = word.isalnum() and not word.endswith(self._rules.enclitics)
+        if is_plain and (last in ",;:)" or (last == "." and not self._keeps_period(chunk, ""))):
             return word, last
         tokens: list[str] = []
         position = 0
@@ -130,6 +131,11 @@ class Tokeniser:
                 found, kind = _WORD.match(chunk, found.start()) or found, "word"
             tokens += self._split_word(found[0]) if kind == "word" else [found[0]]
             position = found.end()
+            # An abbreviation may follow an elided word: `dell'art. 5`.
+            if found[0].endswith(("'" + tokens[-1], "’" + tokens[-1])) and (
+                chunk[position:] == "." and self._keeps_period(tokens[-1], "")
+            ):
+                return [*tokens[:-1], tokens[-1] + "."]
         has_apostrophe = "'" in tokens or "’" in tokens
         return self._join_clipped(tokens) if has_apostrophe else tokens
 

@@ -51,7 +51,7 @@ def convert(
             lost += sum(to == "text" or not to_dimsum(name) for name in classes)
         yield write_sentences(sentences, to, format.fields, block.document)
     if lost:
-        logger.info("%s has no place for the labels of %s spans", to, f"{lost:,}")
+        logger.info("%s has no place for %s of the labelled spans", to, f"{lost:,}")
 
 
 def _ending_in_blank_line(block: Block) -> str:

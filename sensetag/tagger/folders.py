@@ -87,18 +87,28 @@ def mirror(
                 output = _output_name(folder / places[file], suffix)
                 if output.is_file() and (owner := taken.get(file_identity(output))):
                     raise InputError(file, None, f"its output would replace {owner}. Rename one")
-                with staging.open("w", encoding="utf-8", newline="") as stream:
-                    product.write(chain(first, pieces), stream, file.name)
+                _write(product, chain(first, pieces), staging, output, file.name)
             except InputError as error:
                 skip(error)
                 continue
-            output.parent.mkdir(parents=True, exist_ok=True)
-            staging.replace(output)
             ledger.add(recipes[file], output)
             taken[file_identity(output)] = f"the output of {file}"
             written += 1
     counts = (written, len(places) - len(recipes), len(recipes) - written)
     logger.info("%s: %d tagged, %d skipped as up to date, %d failed", folder, *counts)
+
+
+def _write(
+    product: Product, pieces: Iterable[Any], staging: Path, output: Path, title: str
+) -> None:
+    try:
+        with staging.open("w", encoding="utf-8", newline="") as stream:
+            product.write(pieces, stream, title)
+        output.parent.mkdir(parents=True, exist_ok=True)
+        staging.replace(output)
+    except OSError as error:
+        error.filename = str(output)
+        raise
 
 
 def _places(paths: Sequence[Path], folder: Path) -> Iterator[tuple[Path, Path]]:

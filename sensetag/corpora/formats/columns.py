@@ -30,12 +30,6 @@ def split_row(line: str, separator: str) -> list[str]:
     return _SPACES.split(line.strip())
 
 
-def is_comment(line: str) -> bool:
-    """Whether a line could be a comment. It is a token all the same if it has the columns."""
-    line = line.strip()
-    return line.startswith("#") and " " in line and "\t" not in line
-
-
 class _Table(NamedTuple):
     """Some columns of one sentence, or the `-DOCSTART-` row that starts `document`."""
 
@@ -167,9 +161,12 @@ class Columns(LineFormat):
             line += length + 1
 
     def _tidy_row(self, wanted: Sequence[int]) -> re.Pattern[str]:
-        cells = [
-            r"([^\t\n ]++)" if at in wanted else r"[^\t\n ]++" for at in range(len(self.names))
-        ]
+        width, word = len(self.names), r"[^\t\n ]++"
+        # The search skips to a tab quickest. If that crosses a line end, the rows fall short.
+        unread = r"[^\t]*+" if self.separator == "\t" else word
+        cells = [*[unread] * (width - 1), word]
+        for at in wanted:
+            cells[at] = f"({word})"
         return re.compile(f"(?m)^{self.separator.join(cells)}$")
 
     def _untidy_tables(self, block: Block, wanted: Sequence[int]) -> Iterator[_Table]:
@@ -192,7 +189,9 @@ class Columns(LineFormat):
                 yield table
 
     def _is_comment(self, text: str, row: list[str]) -> bool:
-        return is_comment(text) and (len(row) != len(self.names) or len(row) == 1 or "=" in row)
+        """A line that starts with `#` is a token if it has the file's columns."""
+        could_be = text.startswith("#") and " " in text.strip() and "\t" not in text.strip()
+        return could_be and (len(row) != len(self.names) or len(row) == 1 or "=" in row)
 
     def _misfit(self, source: str, line: int, row: list[str]) -> InputError:
         found = f"has {len(row)} column{'s' * (len(row) != 1)}"
@@ -219,9 +218,9 @@ def write_columns(
 ) -> str:
     """The form, then whichever of lemma, PoS and label are in `fields`, then any confidence."""
     has_lemmas, has_pos, has_labels = (name in fields for name in ("lemma", "pos", "label"))
-    lines: list[str] = []
+    parts = []
     for sentence in sentences:
-        blank = [UNANNOTATED] * len(sentence)
+        blank = [UNANNOTATED] * len(sentence.forms)
         columns = [sentence.forms]
         columns += [sentence.lemmas or blank] * has_lemmas
         columns += [sentence.pos or sentence.xpos or blank] * has_pos
@@ -230,8 +229,12 @@ def write_columns(
             document = sentence.document
             row = [DOCSTART, document, *["-X-"] * (len(columns) - 2 - has_labels)]
             row += [OUTSIDE] * has_labels + ["1.000"] * bool(sentence.confidences)
-            lines += ["\t".join(row), ""]
+            parts.append("\t".join(row) + "\n\n")
         if sentence.confidences:
             columns.append(format_confidences(sentence.confidences))
-        lines += ["\n".join(map("\t".join, zip(*columns, strict=True))), ""]
-    return "\n".join([*lines, ""])
+        step = 2 * len(columns)
+        slots = [*["\t"] * (step - 1), "\n"] * len(blank)
+        for number, column in enumerate(columns):
+            slots[2 * number :: step] = column
+        parts += ["".join(slots), "\n"]
+    return "".join(parts)

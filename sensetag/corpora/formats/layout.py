@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from sensetag.corpora.formats.columns import DOCSTART, Columns, is_comment, split_row
+from sensetag.corpora.formats.columns import DOCSTART, Columns, split_row
 from sensetag.errors import InputError, SensetagError
 
 _USUAL_LAYOUTS = (("form",), ("form", "pos"), ("form", "lemma", "pos"))
@@ -49,7 +49,7 @@ def find_layout(
         for number, line in enumerate(lines, 1)
         if line.strip() and not line.lstrip().startswith(DOCSTART)
     ]
-    numbered = [row for row in numbered if not is_comment(row[1])] or numbered
+    numbered = [row for row in numbered if not row[1].startswith("# ")] or numbered
     if not numbered:
         has_documents = any(DOCSTART in line for line in lines)
         return Columns(names or ("form",)) if certain or has_documents else None
@@ -114,7 +114,8 @@ def _is_table(rows: Sequence[Row], regular: Sequence[Row], kinds: list[str], tab
         return len(rows) > 1 and regularity > 0.8 and _share(forms, _PROSE.search) < 0.05
     if tabs:
         is_prose = _share(regular, lambda row: any(cell.count(" ") > 2 for cell in row)) > 0.3
-        return not is_prose and (len(rows) > 2 or "?" not in kinds)
+        has_tags = "pos" in kinds or "label" in kinds
+        return not is_prose and (has_tags or (len(rows) > 1 and regularity > 0.6))
     if regularity < 0.5 or len(regular) < 2:
         return False
     has_tags = "pos" in kinds and _share(forms, str.isupper) < 0.8

@@ -1,0 +1,249 @@
+import gzip
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from sensetag import files
+from sensetag.corpora.sentence import Sentence
+from sensetag.tagger import pipeline
+from sensetag.tagger.folders import LEDGER
+from sensetag.tagger.training import train
+
+TEXT = "The cats sleep in New York.\n"
+TAGGED = (
+    "The\tO\ncats\tB-noun.animal\nsleep\tB-verb.body\nin\tO\n"
+    "New\tB-noun.location\nYork\tI-noun.location\n.\tO\n\n"
+)
+CONLLU = (
+    "1\tDogs\tdog\tNOUN\tNNS\t_\t2\tnsubj\t_\tSupersense=B-gold\n"
+    "2\tsleep\tsleep\tVERB\tVBP\t_\t0\troot\t_\t_\n\n"
+)
+
+
+@pytest.fixture
+def tag(run, pet_model):
+    return lambda *arguments, **options: run("tag", "-m", pet_model, *arguments, **options)
+
+
+@pytest.fixture
+def command(pet_model):
+    return [sys.executable, "-m", "sensetag", "tag", "-m", pet_model]
+
+
+@pytest.fixture
+def books(tmp_path):
+    (tmp_path / "books/old").mkdir(parents=True)
+    (tmp_path / "books/a.txt").write_text(TEXT)
+    (tmp_path / "books/old/b.txt.gz").write_bytes(gzip.compress(TEXT.encode()))
+    (tmp_path / "books/old/c.conllu").write_text(CONLLU)
+    return tmp_path / "books"
+
+
+@pytest.fixture
+def many_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "BLOCK_CHARACTERS", 500)
+    monkeypatch.setattr(pipeline, "MIN_PARALLEL_CHARACTERS", 1000)
+    path = tmp_path / "long.txt"
+    path.write_text("".join(f"Dogs bark {number} times. {TEXT}" for number in range(200)))
+    return path
+
+
+def names(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
+
+
+def test_raw_text_becomes_columns(tag):
+    result = tag("-", stdin=TEXT)
+    assert (result.status, result.out) == (0, TAGGED)
+    assert result.err == "standard input: read as raw text\n"
+
+
+def test_the_output_of_raw_text_reads_back(tag):
+    once = tag("-", stdin="The\tcats\nsleep in\u2028New\fYork and # here.\n\n\t\nDogs bark.").out
+    twice = tag("-", stdin=once).out
+    assert [line.rpartition("\t")[0] for line in twice.split("\n")] == once.split("\n")
+
+
+def test_columns_come_back_with_one_more_and_gold_is_never_read(tag):
+    text = "-DOCSTART- -X- -X- O\n\nDogs NNS B-NP {}\nsleep  VBP B-VP O\n\n\nDogs NNS B-NP O\n"
+    expected = (
+        "-DOCSTART- -X- -X- O O\n\nDogs NNS B-NP {} B-noun.animal\n"
+        "sleep  VBP B-VP O B-verb.body\n\n\nDogs NNS B-NP O B-noun.animal\n"
+    )
+    for gold in ("B-PER", "no-label"):
+        assert tag("-", stdin=text.format(gold)).out == expected.format(gold)
+
+
+def test_confidence_is_a_last_column(tag):
+    for text in (TEXT, TAGGED):
+        rows = [line.split("\t") for line in tag("-", "--confidence", stdin=text).out.splitlines()]
+        assert rows[1][-2] == "B-noun.animal"
+        assert all(0.3 < float(row[-1]) <= 1 for row in rows[:-1])
+
+
+def test_conllu_labels_are_not_lost_silently(tag):
+    result = tag("-", stdin=CONLLU)
+    assert "\tGoldSupersense=B-gold|Supersense=B-noun.animal\n" in result.out
+    assert "GoldSupersense" in result.err
+    result = tag("-", "--to", "columns", stdin=CONLLU)
+    assert result.out.startswith("Dogs\tdog\tNOUN\tB-noun.animal\n")
+    assert "take the place" in result.err
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("out.conllu", "Supersense=B-noun.animal"),
+        ("out.dimsum", "\tn.animal\t"),
+        ("out.csv", ",4,8,cats,noun.animal,"),
+        ("out.jsonl", '"supersense": "noun.animal"'),
+        ("out.html", "</html>"),
+        ("out.tsv", TAGGED),
+    ],
+)
+def test_the_name_of_the_output_picks_its_format(tag, tmp_path, name, expected):
+    assert tag("-", "-o", tmp_path / name, stdin=TEXT).status == 0
+    assert expected in (tmp_path / name).read_text()
+
+
+def test_empty_input_gives_empty_output(tag):
+    assert [tag("-", stdin=text).out for text in ("", " \n\n")] == ["", ""]
+
+
+def test_a_folder_is_mirrored_and_a_rerun_skips_what_is_done(tag, books, tmp_path):
+    out = tmp_path / "out"
+    assert "3 tagged, 0 skipped" in tag(books, "-o", out).err
+    assert names(out) == [LEDGER, "a.txt.tsv", "old/b.txt.tsv", "old/c.conllu"]
+    assert (out / "old/b.txt.tsv").read_text() == TAGGED
+    assert "0 tagged, 3 skipped" in tag(books, "-o", out).err
+
+    before = (books / "a.txt").stat()
+    (books / "a.txt").write_text(TEXT.replace("cats", "dogs"))
+    os.utime(books / "a.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
+    (out / "old/b.txt.tsv").write_text("The\t")
+    assert "2 tagged, 1 skipped" in tag(books, "-o", out).err
+    assert "dogs" in (out / "a.txt.tsv").read_text()
+    assert "3 tagged" in tag(books, "-o", out, "--confidence").err
+    assert "3 tagged" in tag(books, "-o", out).err
+
+
+def test_another_model_tags_everything_again(tag, books, tmp_path):
+    tag(books, "-o", tmp_path / "out")
+    train([Sentence(["cats", "sleep"], labels=["B-pet", "O"])] * 5).save(tmp_path / "other")
+    assert "3 tagged" in tag(books, "-o", tmp_path / "out", "-m", tmp_path / "other").err
+    assert "B-pet" in (tmp_path / "out/a.txt.tsv").read_text()
+
+
+def test_bad_files_are_named_and_the_rest_go_on(tag, books, tmp_path):
+    (books / "0.txt").write_bytes(b"One line.\ncaf\xe9")
+    (books / "1.tsv").write_text("a\tDT\ndog\tNN\nis\n")
+    (books / "2.txt").symlink_to("nowhere")
+    result = tag(books, "-o", tmp_path / "out")
+    assert result.status == 1
+    assert all(place in result.err for place in ("0.txt, line 2:", "1.tsv, line 3:", "2.txt: No"))
+    assert names(tmp_path / "out") == [LEDGER, "a.txt.tsv", "old/b.txt.tsv", "old/c.conllu"]
+
+    result = tag(books, "-o", tmp_path / "all.jsonl")
+    lines = (tmp_path / "all.jsonl").read_text().splitlines()
+    assert (result.status, len({json.loads(line)["document"] for line in lines})) == (1, 3)
+
+
+def test_a_late_fault_leaves_no_part_of_its_file(tag, many_blocks, books, tmp_path):
+    many_blocks.write_bytes(many_blocks.read_bytes() + b"\xff")
+    (tmp_path / "earlier.tsv").write_text("kept")
+    assert tag(many_blocks, books, "-j", 1, "-o", tmp_path / "earlier.tsv").status == 1
+    assert (tmp_path / "earlier.tsv").read_text() == "kept"
+    assert tag(many_blocks, books / "a.txt", "-j", 1, "-o", tmp_path / "out").status == 1
+    assert names(tmp_path / "out") == [LEDGER, "a.txt.tsv"]
+
+
+def test_sentences_of_two_files_stay_apart(tag, tmp_path):
+    (tmp_path / "a").write_text("Dogs\nsleep")
+    once = "Dogs\tB-noun.animal\nsleep\tB-verb.body\n"
+    assert tag(tmp_path / "a", tmp_path / "a").out == f"{once}\n{once}"
+
+
+def test_inputs_are_never_overwritten(tag, books):
+    (books / "link.txt").hardlink_to(books / "a.txt")
+    assert "also an input" in tag(books / "a.txt", "-o", books / "link.txt").err
+    assert "also an input" in tag(books, "-o", books).err
+    assert "would replace the input" in tag(books / "old/c.conllu", "-o", books / "old").err
+    assert ((books / "a.txt").read_text(), (books / "old/c.conllu").read_text()) == (TEXT, CONLLU)
+
+
+def test_two_inputs_never_share_an_output(tag, books, tmp_path):
+    (books / "old/b.txt").write_text("Dogs bark.")
+    for _ in range(2):
+        result = tag(books, "-o", tmp_path / "out")
+        assert (result.status, "b.txt.gz: its output would replace" in result.err) == (1, True)
+    assert (tmp_path / "out/old/b.txt.tsv").read_text().startswith("Dogs")
+
+
+def test_outputs_inside_the_folder_are_no_inputs(tag, books):
+    tag(books, "-o", books / "tagged")
+    assert "0 tagged, 3 skipped" in tag(books, "-o", books / "tagged").err
+
+
+def test_any_number_of_workers_gives_the_same_output(tag, many_blocks):
+    alone, together = (tag(many_blocks, "--to", "jsonl", "-j", jobs).out for jobs in (1, 2))
+    assert alone.count("\n") == 400
+    assert together == alone
+
+
+def test_a_dask_cluster_gives_the_same_output(tag, many_blocks):
+    distributed = pytest.importorskip("distributed")
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 2}
+    with distributed.LocalCluster(n_workers=1, **settings) as cluster:
+        result = tag(many_blocks, "--scheduler", cluster.scheduler_address)
+    assert (result.status, result.out) == (0, tag(many_blocks, "-j", 1).out)
+
+
+def test_a_short_run_starts_no_worker_and_imports_nothing_heavy(command):
+    traced = [command[0], "-X", "importtime", *command[1:], "-", "-j", "4"]
+    result = subprocess.run(traced, input=TEXT, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"concurrent.futures.process", "nltk", "numba", "rich", "scipy"}
+
+
+def test_a_reader_that_leaves_ends_the_run_quietly(command, tmp_path):
+    (tmp_path / "long.txt").write_text(TEXT * 20_000)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*command, tmp_path / "long.txt"], **pipes) as process:
+        assert process.stdout.readline() == "The\tO\n"
+        process.stdout.close()
+        assert process.stderr.read().endswith("read as raw text\n")
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_run_loses_nothing_and_leaves_no_litter(tag, command, tmp_path, how):
+    output = tmp_path / "out.tsv"
+    output.write_text("kept")
+    with subprocess.Popen([*command, "-", "-o", output], stdin=subprocess.PIPE) as process:
+        while len(names(tmp_path)) == 1 and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(how)
+        process.wait()
+    assert output.read_text() == "kept"
+    if how == signal.SIGKILL:
+        tag("-", "-o", output, stdin=TEXT)
+    assert names(tmp_path) == ["out.tsv"]
+
+
+def test_a_full_disk_keeps_what_is_done_and_leaves_no_litter(command, books, tmp_path):
+    (books / "z.txt").write_text(TEXT * 1000)
+    result = subprocess.run(
+        [*command, books, "-o", tmp_path / "out"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert (result.returncode, result.stderr.endswith("z.txt.tsv: File too large\n")) == (1, True)
+    assert names(tmp_path / "out") == [LEDGER, "a.txt.tsv", "old/b.txt.tsv", "old/c.conllu"]

@@ -1,0 +1,144 @@
+"""CoNLL-U, DiMSUM and SemCor."""
+
+import conllu
+import pytest
+
+from sensetag.corpora.reading import Reading, read_corpus, read_label_rows, read_sentences
+from sensetag.errors import InputError
+
+CONLLU = """# newdoc id = primo
+# a comment without an equals sign
+1	Vado	andare	VERB	V	_	0	root	_	Note=a|Note=b
+2-3	al	_	_	_	_	_	_	_	_
+2	a	a	ADP	E	_	4	case	_	Supersense=O
+3	il	il	DET	RD	_	4	det	_	_
+4	mare	mare	NOUN	S	_	1	obl	_	Supersense=B-noun.object|SpaceAfter=No
+4.1	vado	andare	VERB	V	_	_	_	0:root	_
+
+"""
+
+DIMSUM = """1	She	she	PRON	O	0			s1
+2	picked	pick	VERB	B	0		v.motion	s1
+3	fresh	fresh	ADJ	o	0			s1
+4	sea	sea	NOUN	b	0		n.natural_object	s1
+5	shells	shell	NOUN	i	4			s1
+6	up	up	ADP	I	2			s1
+7	of	of	ADP	B	0			s1
+8	course	course	NOUN	I	7			s1
+
+"""
+
+SEMCOR = """<contextfile concordance="brown">
+<context filename="br-x01" paras="yes"><p pnum="1">
+<s snum="1">
+<wf cmd="done" pos="NNP" lemma="person" lexsn="1:03:00::" pn="person">Ann_Lee</wf>
+<wf cmd="done" pos="VB" lemma="give_up" lexsn="2:40:00::;2:31:00::">gave_up</wf>
+<wf cmd="done" pos="NN" lemma="food" lexsn="1:03:00::">food</wf>
+<wf cmd="done" pos="NN" lemma="thing" lexsn="1:03:00::">things</wf>
+<wf cmd="done" pos="NNP" pn="other">Zork</wf>
+<wf cmd="tag" pos="RB">at_once</wf>
+<punc>.</punc>
+</s></p></context>
+</contextfile>
+"""
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(text, name="corpus"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(text.encode())
+        return tmp_path / name
+
+    return save
+
+
+def annotated(path, labels):
+    format, (block,) = Reading().open(path)
+    (sentence,) = format.parse(block, ["form"])
+    assert sentence.labels is None
+    return format.annotate(block, [sentence.with_labels(labels)])
+
+
+@pytest.mark.parametrize("text", [CONLLU, CONLLU.replace("\n", "\r\n"), CONLLU.replace("\t", " ")])
+def test_conllu_gives_the_syntactic_words(save, text):
+    (sentence,) = read_sentences(save(text))
+    assert (sentence.forms, sentence.document) == (["Vado", "a", "il", "mare"], "primo")
+    assert (sentence.pos[0], sentence.xpos[0], sentence.lemmas[0]) == ("VERB", "V", "andare")
+    assert sentence.labels == ["_", "O", "_", "B-noun.object"]
+
+
+def test_conllu_is_given_back_with_only_misc_changed(save):
+    text = annotated(save(CONLLU), ["B-x", "O", "O", "B-y"])
+    before, after = ([line.split("\t")[:9] for line in each.split("\n")] for each in (CONLLU, text))
+    assert after == before
+    assert "\tNote=a|Note=b|Supersense=B-x\n" in text
+    misc = conllu.parse(text)[0].filter(id=4)[0]["misc"]
+    assert misc == {"GoldSupersense": "B-noun.object", "SpaceAfter": "No", "Supersense": "B-y"}
+
+
+def test_conllu_keeps_its_gold_labels_through_two_taggings(save):
+    twice = annotated(save(annotated(save(CONLLU), ["B-x"] * 4)), ["B-y"] * 4)
+    (rows,) = read_label_rows(save(twice))[1]
+    assert (rows.gold, rows.labels) == (["_", "O", "_", "B-noun.object"], ["B-y"] * 4)
+    assert rows.lines == [3, 5, 6, 7]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CONLLU.replace("\tdet\t", "\t"), "line 6: a CoNLL-U row"),
+        (CONLLU.replace("=B-noun", "=noun"), "line 7: 'noun.object' is not a label"),
+        (CONLLU[:-1] + CONLLU, "line 11: a new sentence starts"),
+        (DIMSUM.replace("\to\t0", "\to"), "line 3: a DiMSUM row"),
+        (SEMCOR.replace("</punc>", ""), "line 11: this is not well-formed XML"),
+    ],
+)
+def test_faults_name_their_line(save, text, message):
+    with pytest.raises(InputError, match=message):
+        list(read_sentences(save(text)))
+
+
+def test_a_gappy_dimsum_unit_keeps_its_first_part(save):
+    (sentence,) = read_sentences(save(DIMSUM))
+    expected = ["O", "B-verb.motion", "O", "B-noun.object", "I-noun.object", "O", "O", "O"]
+    assert sentence.labels == expected
+    (rows,) = read_label_rows(save(DIMSUM))[1]
+    assert rows.labels[:4] == ["", "v.motion", "", "n.natural_object"]
+
+
+def test_dimsum_gets_columns_5_6_and_8_replaced(save):
+    labels = ["B-noun.Tops", "O", "B-adj.all", "B-verb.body", "I-verb.body", "O", "O", "O"]
+    rows = [line.split("\t") for line in annotated(save(DIMSUM), labels).split("\n")[:5]]
+    assert [row[4:8] for row in rows] == [
+        ["O", "0", "", "n.other"],
+        ["O", "0", "", ""],
+        ["O", "0", "", ""],
+        ["B", "0", "", "v.body"],
+        ["I", "4", "", ""],
+    ]
+    assert rows[1][:4] + rows[1][8:] == ["2", "picked", "pick", "VERB", "s1"]
+
+
+def test_dimsum_adjectives_are_unannotated_only_beside_another_format(save):
+    dimsum, semcor = save(DIMSUM, "dimsum"), save(SEMCOR, "semcor")
+    assert read_corpus([dimsum])[0].labels[2] == "O"
+    assert read_corpus([dimsum, semcor])[0].labels[:3] == ["O", "B-verb.motion", "_"]
+
+
+def test_semcor_splits_units_and_withholds_lemmas_and_pos(save):
+    (sentence,) = read_sentences(save(SEMCOR))
+    assert " ".join(sentence.forms) == "Ann Lee gave up food things Zork at once ."
+    assert sentence.labels == [
+        *("B-noun.person", "I-noun.person", "B-verb.possession", "I-verb.possession"),
+        *("B-noun.food", "B-noun.Tops", "O", "_", "_", "O"),
+    ]
+    assert (sentence.lemmas, sentence.pos) == (None, None)
+    assert (sentence.document, sentence.line) == ("br-x01", 3)
+
+
+def test_a_semcor_folder_is_read_without_its_notes(save, tmp_path):
+    save("Read the licence first.", "README")
+    for name in ("x02", "x01"):
+        save(SEMCOR.replace("x01", name), f"brown1/tagfiles/{name}.xml")
+    assert [sentence.document for sentence in read_corpus([tmp_path])] == ["br-x01", "br-x02"]

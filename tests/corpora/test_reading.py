@@ -1,0 +1,91 @@
+import gzip
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sensetag import files
+from sensetag.corpora.reading import FORMATS, list_files, read_corpus, read_sentences
+from sensetag.errors import InputError
+
+PROSE = "Mr. Li’s dog ran to the U.S. border. “Why?” she asked. Nobody knew."
+TEXTS = {
+    "paragraphs": f"{PROSE}\r\n\r\n" * 200,
+    "a book on one line": f"{PROSE} " * 200,
+    "columns": "".join(f"-DOCSTART-\td{n}\tO\n" + "A\tO\ndog\tB-x\r\n\n" * 30 for n in range(9)),
+    "conllu": "".join(
+        f"# newdoc id = {n}\n" + "1\tA\ta\tX\t_\t_\t0\troot\t_\t_\n\n" * 30 for n in range(9)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TEXTS)
+@pytest.mark.parametrize("size", [257, 1000])
+def test_the_size_of_blocks_changes_nothing(tmp_path, monkeypatch, name, size):
+    path = tmp_path / "corpus"
+    path.write_bytes(TEXTS[name].encode())
+    whole = list(read_sentences(path))
+    monkeypatch.setattr(files, "BLOCK_CHARACTERS", size)
+    assert list(read_sentences(path)) == whole
+
+
+def test_offsets_count_characters_and_line_ends_but_no_bom(tmp_path):
+    text = "Un café.\r\n\r\nThe 😀 end."
+    path = tmp_path / "text.gz"
+    path.write_bytes(gzip.compress(text.encode("utf-8-sig")))
+    tokens = [token for sentence in read_sentences(path) for token in sentence.tokens]
+    assert " ".join(text[token.start : token.end] for token in tokens) == "Un café . The 😀 end ."
+
+
+def test_other_encodings_must_be_named(tmp_path):
+    path = tmp_path / "old.txt"
+    path.write_bytes("One line.\nUn café.".encode("cp1252"))
+    with pytest.raises(InputError, match=r"old.txt, line 2: .*--encoding"):
+        list(read_sentences(path))
+    assert list(read_sentences(path, encoding="cp1252"))[1].forms == ["Un", "café", "."]
+
+
+def test_columns_with_no_sentence_end_are_refused(tmp_path):
+    path = tmp_path / "endless.tsv"
+    path.write_text("dog\tNN\tO\n" * 200_000)
+    with pytest.raises(InputError, match="line 1: no sentence ends"):
+        list(read_sentences(path))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no sentence"),
+        ("Just some prose.\n", "raw text, it has no labelled span"),
+        ("A\tDT\ndog\tNN\n", "form,pos, it has no labelled span"),
+        ("A\tO\ndog\tO\n", "no labelled span"),
+    ],
+)
+def test_a_corpus_needs_labels(tmp_path, text, message):
+    (tmp_path / "corpus").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_corpus([tmp_path / "corpus"])
+
+
+def test_folders_are_listed_in_order_without_hidden_files_or_loops(tmp_path):
+    for name in ("b.txt", "a/c.txt", ".git/d", "a/.DS_Store"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "a/loop").symlink_to(tmp_path)
+    assert list_files(tmp_path) == [tmp_path / "a/c.txt", tmp_path / "b.txt"]
+
+
+PIECES = [*"\t\t\n\n \r#_1O", "B-x", "NN", "dog", "-DOCSTART-", "\t_" * 8, "<contextfile>", "word"]
+
+
+@pytest.mark.parametrize("format", [None, *FORMATS])
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_any_text_gives_whole_sentences_or_a_named_fault(tmp_path_factory, format, text):
+    path = tmp_path_factory.getbasetemp() / "any-text"
+    path.write_bytes(text.encode())
+    with suppress(InputError):
+        for sentence in read_sentences(path, format):
+            assert sentence.forms
+            assert all(form.strip() for form in sentence.forms)
+            assert len(sentence.labels or sentence.forms) == len(sentence)
