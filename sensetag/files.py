@@ -78,7 +78,9 @@ def decode_blocks(stream: IO[bytes], path: str | Path, encoding: str) -> Iterato
     except UnicodeError as error:
         raise _not_text(path, line, encoding) from error
     finally:
-        text.detach()
+        # A reader that is dropped halfway may be collected after its stream.
+        if not stream.closed:
+            text.detach()
 
 
 def _not_text(path: str | Path, line: int, encoding: str) -> InputError:

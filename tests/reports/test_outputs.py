@@ -80,4 +80,4 @@ def test_batches_travel_and_do_not_show(name, tag):
 
 @pytest.mark.parametrize("name", OUTPUTS)
 def test_a_file_name_that_is_not_utf8_can_be_written(name, tag):
-    assert b"caf\\" in written(OUTPUTS[name], tag(TEXT, "caf\udce8.txt")).encode()
+    assert b"caf\\" in written(OUTPUTS[name], tag(TEXT), tag(TEXT, "caf\udce8.txt")).encode()
