@@ -75,3 +75,9 @@ def pet_model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "pets"
     train(corpus).save(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def wiki():
+    """Writes made-up pages, dumps and JSON Lines."""
+    return runpy.run_path(str(Path(__file__).with_name("made_up_wiki.py")))["MadeUpWiki"]()
