@@ -40,7 +40,13 @@ def index(
             progress=progress,
         ).totals
     logger = logging.getLogger(__name__)
-    names = ("pages", "categories", "redirects", "tokens")
-    logger.info("Wrote %s: %s", output, ", ".join(f"{totals[name]:,} {name}" for name in names))
+    singular = {
+        "pages": "page",
+        "categories": "category",
+        "redirects": "redirect",
+        "tokens": "token",
+    }
+    amounts = (f"{totals[n]:,} {singular[n] if totals[n] == 1 else n}" for n in singular)
+    logger.info("Wrote %s: %s", output, ", ".join(amounts))
     if totals["skipped"]:
         logger.info("Skipped %d page(s), listed in %s", totals["skipped"], output / "skipped.txt")

@@ -9,6 +9,7 @@ import typer
 from sensetag import storage
 from sensetag.cli.common import Encoding, Json, OutputFolder, Scheduler, Seed, show_progress
 from sensetag.errors import SensetagError
+from sensetag.parallel import core_count
 
 if TYPE_CHECKING:
     from sensetag.wordspace.space import Space
@@ -19,7 +20,7 @@ app = typer.Typer(
 logger = logging.getLogger(__name__)
 
 Context = StrEnum("Context", ["pages", "categories", "window"])
-Weighting = StrEnum("Weighting", ["tf", "log", "ppmi"])
+Weighting = StrEnum("Weighting", ["tf", "ppmi", "log-ppmi"])
 
 SpaceName = Annotated[str, typer.Argument(metavar="SPACE", help="A folder, or en-window.")]
 MaxWords = Annotated[int, typer.Option(min=2, help="Keep this many of the commonest words.")]
@@ -38,14 +39,17 @@ def build(
     dimensions: Annotated[int | None, _number("Of a vector.", "4000, 1000 or 400")] = None,
     seeds: Annotated[int | None, _number("Non-zero components of a random vector.", "10")] = None,
     weighting: Annotated[
-        Weighting | None, typer.Option(help="tf is the EVALITA paper's.", show_default="ppmi")
+        Weighting | None, typer.Option(help="tf is the EVALITA paper's.", show_default="log-ppmi")
     ] = None,
     window: Annotated[int | None, _number("Words on each side.", "5")] = None,
     min_count: Annotated[int, typer.Option(min=1, help="Leave out rarer words.")] = 5,
     max_words: MaxWords = 100_000,
     compact: Compact = False,
     seed: Seed = 0,
-    jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, help="For Random Indexing.")] = 1,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", min=1, help="Cores.", show_default="all for window, else 1"),
+    ] = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Build a space by Random Indexing over pages or categories, or by LSA over a window."""
@@ -65,9 +69,10 @@ def build(
     with show_progress() as progress:
         options |= {"min_count": min_count, "max_words": max_words, "seed": seed}
         if context == "window":
+            options["jobs"] = jobs or core_count()
             space = build_window_space(Index.load(index), progress=progress, **options)
         else:
-            options |= {"context": context.value, "jobs": jobs}
+            options |= {"context": context.value, "jobs": jobs or 1}
             space = build_random_space(Index.load(index), progress=progress, **options)
     _save(space, output, compact)
 

@@ -95,8 +95,8 @@ def evaluate(space: Space, pairs: Sequence[RatedPair]) -> Agreement:
             ratings.append(pair.rating)
     if len(set(cosines)) < 2 or len(set(ratings)) < 2:
         raise SensetagError(
-            f"the space knows {len(ratings)} of the {len(pairs)} pairs, and a correlation needs two "
-            "that differ: use pairs in the language of the space"
+            f"the space knows {len(ratings)} of the {len(pairs)} pairs, and a correlation needs "
+            "two that differ: use pairs in the language of the space"
         )
     spearman, pearson = stats.spearmanr(cosines, ratings), stats.pearsonr(cosines, ratings)
     return Agreement(float(spearman.statistic), float(pearson.statistic), len(ratings), len(pairs))

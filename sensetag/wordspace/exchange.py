@@ -29,7 +29,7 @@ _ENTRIES_PER_WORD = 3
 
 
 def import_vectors(path: str | Path, max_words: int = MAX_WORDS, encoding: str = "utf-8") -> Space:
-    """A space from a word2vec, GloVe or fastText file. Of `Apple` and `apple`, the first is kept."""
+    """Read a word2vec, GloVe or fastText file. Of `Apple` and `apple`, the first is kept."""
     try:
         loaded = _load(Path(path), max_words, encoding)
     except (EOFError, ValueError, AssertionError, NotImplementedError, struct.error) as error:

@@ -1,4 +1,4 @@
-"""Builds an index: workers turn batches of pages into numbered words, and one process stores them."""
+"""Builds an index: workers turn pages into numbered words, and one process stores them."""
 
 import errno
 import hashlib
@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 BATCH_BYTES = 2_000_000
 LEAD_CHARACTERS = 600
 _MAX_NAMED_PAGES = 20
-_TOKENS_AT_ONCE = 1 << 21
+_ITEMS_AT_ONCE = 1 << 19
 
 
 class _Batch(NamedTuple):
@@ -204,23 +204,21 @@ class _Names:
 
 def _store(journal: Journal, target: str | Path, files: Sources) -> None:
     def lines(name: str) -> int:
-        return int(np.count_nonzero(journal.read(name) == ord("\n")))
+        return sum(chunk.tobytes().count(b"\n") for chunk in journal.chunks(name, _ITEMS_AT_ONCE))
 
     skipped = journal.read("skipped").tobytes().splitlines()
     for line in skipped[:_MAX_NAMED_PAGES]:
         logger.info("Skipped %s", json.loads(line))
-    pages, tokens = journal.lengths["page_lengths"], journal.lengths["tokens"]
+    pages = journal.lengths["page_lengths"]
     if not pages:
         journal.keep(0)
         names = ", ".join(map(str, files.files[:3])) or "the sources"
         raise SensetagError(
             f"no article was found in {names}. Redirects, "
-            "category pages and talk pages are not articles: for a wiki, use its pages-articles dump"
+            "category pages and talk pages are not articles: use a pages-articles dump"
         )
     counts = np.zeros(lines("words"), np.int64)
-    step = max(_TOKENS_AT_ONCE, len(counts))
-    for start in range(0, tokens, step):
-        chunk = journal.read("tokens", start, min(step, tokens - start))
+    for chunk in journal.chunks("tokens", max(_ITEMS_AT_ONCE, len(counts))):
         counts += np.bincount(chunk, minlength=len(counts))
     with storage.create(target, "index") as draft:
         draft.settings = {
@@ -228,7 +226,7 @@ def _store(journal: Journal, target: str | Path, files: Sources) -> None:
             "categories": lines("categories"),
             "redirects": lines("redirects"),
             "skipped": len(skipped),
-            "tokens": tokens,
+            "tokens": journal.lengths["tokens"],
             "words": len(counts),
         }
         draft.provenance = {
@@ -241,3 +239,5 @@ def _store(journal: Journal, target: str | Path, files: Sources) -> None:
             (draft.folder / "skipped.txt").write_text(text, encoding="utf-8")
         for name in ARRAYS.keys() - {"skipped"}:
             journal.move(name, draft.folder)
+        # The arrays have left the journal, and emptying it makes room for the manifest.
+        journal.keep(0)

@@ -63,6 +63,9 @@ class Journal:
         offset = HEADER_BYTES + start * dtype.itemsize
         return np.fromfile(self.path(name), dtype, count, offset=offset)
 
+    def chunks(self, name: str, size: int) -> Iterator[NDArray[Any]]:
+        return (self.read(name, start, size) for start in range(0, self.lengths[name], size))
+
     def move(self, name: str, folder: Path) -> None:
         """Make an array a whole `.npy` file in `folder`."""
         shape = (self.lengths[name],)

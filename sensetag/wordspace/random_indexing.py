@@ -15,10 +15,9 @@ from sensetag.wordspace.index import Index, Vocabulary, runs
 from sensetag.wordspace.space import MAX_WORDS, MIN_COUNT, Space
 
 Context = Literal["pages", "categories"]
-Weighting = Literal["tf", "log", "ppmi"]
+Weighting = Literal["tf", "ppmi", "log-ppmi"]
 
 DIMENSIONS = {"pages": 4000, "categories": 1000}
-WEIGHTING: Weighting = "ppmi"
 BATCH_TOKENS = 1_000_000
 
 
@@ -38,7 +37,7 @@ def build_random_space(
     *,
     dimensions: int | None = None,
     seeds: int = 10,
-    weighting: Weighting = WEIGHTING,
+    weighting: Weighting = "log-ppmi",
     min_count: int = MIN_COUNT,
     max_words: int = MAX_WORDS,
     seed: int = 0,
@@ -118,12 +117,11 @@ def _project(
     contexts = np.repeat(np.arange(count, dtype=np.int32), batch.lengths)[known]
     repeats = np.ones(len(contexts)) if batch.repeats is None else batch.repeats.astype(float)
     weights = sparse.csr_array((repeats, (batch.rows[known], contexts)), (len(shares), count))
-    if weighting == "log":
-        weights.data = 1 + np.log(weights.data)
-    elif weighting == "ppmi":
-        # max(0, log(P(word | context) / P(word)))
+    if weighting != "tf":
+        # PPMI = max(0, log(P(word | context) / P(word)))
         expected = np.repeat(shares, np.diff(weights.indptr)) * weights.sum(axis=0)[weights.indices]
-        weights.data = np.log(np.maximum(weights.data / expected, 1))
+        ppmi = np.log(np.maximum(weights.data / expected, 1))
+        weights.data = ppmi if weighting == "ppmi" else (1 + np.log(weights.data)) * ppmi
         weights.eliminate_zeros()
     generator = np.random.default_rng([seed, batch.first])
     part = weights.astype(np.float32) @ random_vectors(count, dimensions, seeds, generator)

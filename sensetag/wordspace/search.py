@@ -48,7 +48,7 @@ class Catalogue:
         self._searcher = whoosh_index.open_dir(folder).searcher()
 
     def search(self, text: str, limit: int) -> list[Hit]:
-        """Pages and categories with all the words. A title or other name that is just those leads."""
+        """Pages and categories with all the words. An exact title or other name comes first."""
         if len(text.split()) > MAX_QUERY_WORDS:
             raise SensetagError(f"the query has over {MAX_QUERY_WORDS} words: shorten it")
         schema = self._searcher.schema

@@ -38,7 +38,7 @@ class Space:
 
     @classmethod
     def load(cls, name: str | Path) -> Space:
-        """Open a built-in space or a folder. Unless it is compact, the vectors are memory-mapped."""
+        """Open a built-in space or a folder. The vectors are memory-mapped, unless compact."""
         stored = storage.open_stored(storage.locate(name), "space")
         vectors = stored.array("vectors")
         if stored.settings["compact"]:
@@ -49,7 +49,7 @@ class Space:
         return space
 
     def save(self, folder: str | Path, compact: bool = False) -> None:
-        """Store the space. A compact one has a byte for each component, and a scale for each word."""
+        """Store the space. A compact one has a byte a component, and a scale for each word."""
         with storage.create(folder, "space") as draft:
             draft.settings = {
                 "words": len(self.words),

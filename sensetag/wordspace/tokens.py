@@ -8,15 +8,18 @@ from sensetag.corpora.words import word_key
 
 MAX_WORD_CHARACTERS = 50
 
+# SemCor keeps `can't` and `won't` whole.
+_NEGATION = re.compile(r"n't\b(?<!\bcan't)(?<!\bwon't)")
+
 
 def split_words(text: str) -> list[str]:
     """The words and numbers of a text, as keys. Punctuation is dropped.
 
-    >>> split_words("Dell’arte? O'Neill's well-known U.S. plan didn't cost $1,000.")
-    ["dell'", 'arte', "o'neill", "'s", 'well', 'known', 'u.s.', 'plan', 'did', "n't", 'cost', '1,000']
+    >>> split_words("Dell’arte? O'Neill's far-off U.S. plan didn't cost $1,000.")
+    ["dell'", 'arte', "o'neill", "'s", 'far', 'off', 'u.s.', 'plan', 'did', "n't", 'cost', '1,000']
     """
-    text = word_key(text).replace("_", " ").replace("\xad", "").replace("n't", " n't")
-    return _word_pattern().findall(text)
+    text = word_key(text).replace("_", " ").replace("\xad", "")
+    return _word_pattern().findall(_NEGATION.sub(" n't", text))
 
 
 @cache

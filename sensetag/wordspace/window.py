@@ -1,10 +1,11 @@
 """The window space: positive PMI between nearby words, reduced by LSA."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import linalg, sparse
 
 from sensetag.errors import SensetagError
 from sensetag.progress import Progress, silent
@@ -18,6 +19,9 @@ logger = logging.getLogger(__name__)
 _CONTEXT_POWER = 0.75
 _SINGULAR_VALUE_POWER = 0.5
 _PAIRS_AT_ONCE = 20_000_000
+_COLUMNS_AT_ONCE = 32
+_SPARE_DIMENSIONS = 16
+_POWER_ITERATIONS = 3
 
 
 def build_window_space(
@@ -28,11 +32,10 @@ def build_window_space(
     min_count: int = MIN_COUNT,
     max_words: int = MAX_WORDS,
     seed: int = 0,
+    jobs: int = 1,
     progress: Progress = silent,
 ) -> Space:
     """A word's contexts are the `window` words of the vocabulary on each side, within its page."""
-    from sklearn.utils.extmath import randomized_svd
-
     vocabulary = index.vocabulary(min_count, max_words)
     weights = count_pairs(index, vocabulary, window, progress)
     if not weights.nnz:
@@ -41,8 +44,7 @@ def build_window_space(
     if dimensions > len(vocabulary.words):
         dimensions = len(vocabulary.words)
         logger.info("With so few words, the space has %d dimensions", dimensions)
-    progress("Reducing by SVD", 0, None)
-    left, singular_values, _ = randomized_svd(weights, dimensions, n_iter=3, random_state=seed)
+    left, singular_values = truncated_svd(weights, dimensions, seed, jobs, progress)
     vectors = np.ascontiguousarray(left * singular_values**_SINGULAR_VALUE_POWER, np.float32)
     provenance = {"context": "window", "weighting": "ppmi", "window": window, "seed": seed}
     provenance |= {"min_count": min_count, "index": index.hash}
@@ -91,3 +93,28 @@ def _weigh_by_positive_pmi(counts: sparse.csr_array) -> None:
     counts.data /= (smoothed / smoothed.sum()).astype(np.float32)[counts.indices]
     np.log(np.maximum(counts.data, 1, out=counts.data), out=counts.data)
     counts.eliminate_zeros()
+
+
+def truncated_svd(
+    matrix: sparse.csr_array, dimensions: int, seed: int, jobs: int, progress: Progress = silent
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """U and S, by the randomised method of scikit-learn's `randomized_svd`.
+
+    Nearly all its time goes on sparse products. Taken a few columns at a time, as here, they stay
+    in the processor's cache, run almost twice as fast, and can share the cores.
+    """
+
+    def product(left: sparse.sparray, right: NDArray[np.float32]) -> NDArray[np.float32]:
+        blocks = np.hsplit(right, range(_COLUMNS_AT_ONCE, right.shape[1], _COLUMNS_AT_ONCE))
+        with ThreadPoolExecutor(jobs) as threads:
+            return np.hstack(list(threads.map(left.dot, blocks)))
+
+    shape = (matrix.shape[1], min(dimensions + _SPARE_DIMENSIONS, *matrix.shape))
+    basis = np.random.default_rng(seed).standard_normal(shape, np.float32)
+    for done in range(_POWER_ITERATIONS):
+        progress("Reducing by SVD", done, _POWER_ITERATIONS + 1)
+        image = linalg.lu(product(matrix, basis), permute_l=True)[0]
+        basis = linalg.qr(product(matrix.T, image), mode="economic")[0]
+    progress("Reducing by SVD", _POWER_ITERATIONS, _POWER_ITERATIONS + 1)
+    left, singular_values, _ = linalg.svd(product(matrix, basis), full_matrices=False)
+    return left[:, :dimensions], singular_values[:dimensions]

@@ -1,4 +1,4 @@
-"""Cuts a MediaWiki XML dump into pages, and parses each alone so that a broken one stops nothing."""
+"""Cuts a MediaWiki XML dump into pages, and parses each alone: a broken one stops nothing."""
 
 import html
 import re

@@ -12,7 +12,8 @@ import mwparserfromhell
 from sensetag.corpora.wikipedia.site import ARTICLE, CATEGORY, FILE, Site
 
 # The parser may read to the end of a line from each bracket in it. This bounds a page's total.
-MAX_PARSING_STEPS = 5_000_000
+MAX_PARSING_STEPS = 10_000_000
+_NODE_STEPS = 100
 MAX_LINK_DEPTH = 8
 
 _NOT_PROSE = (
@@ -39,7 +40,7 @@ _TABLE_BRACKET = re.compile(r"\n[ \t:]*+(?:\{(\|)|\|\})")
 _LINK_BRACKET = re.compile(r"\[(\[)|\]\](?:\](?!\]))?")
 
 _TABLE_ROW = re.compile(r"\n[ \t]*+[|!][^\n]*")
-_LIST_MARK = re.compile(r"\n[*#:;]+|\n-{4,}")
+_LINE_MARK = re.compile(r"\n(?:[*#:;]+|-{4,}|=+)")
 _SWITCH = re.compile(r"__[^\W\d_a-z]{2,}+(?:_[^\W\d_a-z]++)*+__")
 # Four quotes are an apostrophe and bold; in `l'''arte''`, three are an apostrophe and italics.
 _APOSTROPHE = re.compile(r"'''(?<=\w''')(?:'(?!')|(?=\w(?:[^'\n]++|'(?!'))*+''(?!')))")
@@ -71,7 +72,7 @@ def read_wikitext(wikitext: str, site: Site) -> tuple[str, tuple[str, ...]]:
     text = "".join(_SIMPLE_LINK.split(text))
     text = _replace_nested(text, _LINK_BRACKET, lambda link: _visible_link(link, site))
     text = _TAG.sub(" ", _INLINE_TAG.sub("", text))
-    text = _LIST_MARK.sub("\n", _TABLE_ROW.sub("", _SWITCH.sub("", text)))
+    text = _LINE_MARK.sub("\n", _TABLE_ROW.sub("", _SWITCH.sub("", text)))
     text = _EMPHASIS.sub("", _APOSTROPHE.sub("’", text))
     return _parse_lines(text), memberships
 
@@ -136,8 +137,10 @@ def _visible_link(link: str, site: Site) -> str:
 def _parse_lines(text: str) -> str:
     lines, steps = [], 0
     for line in text.split("\n"):
-        if "[" in line or "&" in line or line.startswith("="):
-            steps += len(line) * (line.count("[") + line.count("="))
+        if "[" in line or "&" in line:
+            # Tags and templates are gone, so these are plain characters, not to be tried as markup.
+            line = line.replace("<", "&lt;").replace("{", "&#123;")
+            steps += (len(line) + _NODE_STEPS) * line.count("[") + _NODE_STEPS * line.count("&")
             if steps > MAX_PARSING_STEPS:
                 raise MarkupError("its markup is too costly to parse")
             try:
@@ -148,6 +151,6 @@ def _parse_lines(text: str) -> str:
             line = _STRAY_BRACKETS.sub("", line).encode(errors="ignore").decode()
         if "//" in line or "www." in line:
             line = _URL.sub("", line)
-        if line := line.strip():
+        if line := line.strip().rstrip("= "):
             lines.append(line)
     return "\n".join(lines)

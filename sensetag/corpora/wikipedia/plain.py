@@ -18,7 +18,7 @@ from sensetag.files import plain_name, split_lines
 
 _DOC_TITLE = re.compile(r' title="(.*?)"(?: \w+="|\s*>\s*$)')
 _LEFTOVER_TAG = re.compile(r"</?[a-zA-Z][^<>\n]{0,300}>")
-_PLACEHOLDER = re.compile(r"(?:formula|codice)_\d+")
+_PLACEHOLDER = re.compile(r"(?:formula|codice)_\d+|(?:Section|BULLET)::::")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -52,7 +52,7 @@ def split_extracted(blocks: Iterable[str], source: str) -> Iterator[RawPage | Sk
 
 def _parse_extracted(page: RawPage) -> Document:
     text = _LEFTOVER_TAG.sub(" ", html.unescape(page.data.decode()))
-    if "_" in text:
+    if "_" in text or "::::" in text:
         text = _PLACEHOLDER.sub("", text)
     heading, _, rest = text.strip().partition("\n")
     return Document(page.title, (rest if tidy_name(heading) == page.title else text).strip())

@@ -11,10 +11,27 @@ ARTICLE, FILE, CATEGORY = 0, 6, 14
 
 # These are valid on every wiki, whatever its language.
 _ENGLISH_NAMESPACES = {
-    **{"media": -2, "special": -1, "talk": 1, "user": 2, "user talk": 3, "project": 4},
-    **{"wikipedia": 4, "project talk": 5, "wikipedia talk": 5, "file": FILE, "image": FILE},
-    **{"file talk": 7, "image talk": 7, "mediawiki": 8, "mediawiki talk": 9, "template": 10},
-    **{"template talk": 11, "help": 12, "help talk": 13, "category": CATEGORY, "category talk": 15},
+    "media": -2,
+    "special": -1,
+    "talk": 1,
+    "user": 2,
+    "user talk": 3,
+    "project": 4,
+    "wikipedia": 4,
+    "project talk": 5,
+    "wikipedia talk": 5,
+    "file": FILE,
+    "image": FILE,
+    "file talk": 7,
+    "image talk": 7,
+    "mediawiki": 8,
+    "mediawiki talk": 9,
+    "template": 10,
+    "template talk": 11,
+    "help": 12,
+    "help talk": 13,
+    "category": CATEGORY,
+    "category talk": 15,
 }
 _DIRECTION_MARK = re.compile("[\u200e\u200f\u202a-\u202e]")
 

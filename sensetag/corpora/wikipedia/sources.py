@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import cast
 
 from sensetag.corpora.wikipedia import plain
+from sensetag.corpora.wikipedia.dump import split_dump
+from sensetag.corpora.wikipedia.multistream import decompress
 from sensetag.corpora.wikipedia.pages import Document, RawPage, Skipped, cut_off
 from sensetag.errors import InputError, SensetagError
 from sensetag.files import decode_blocks, open_bytes, plain_name
@@ -19,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 # The parts of a dump end in their page numbers, as in `.xml-p1p41242`.
 _READABLE_SUFFIX = re.compile(r"|\.(txt|text|md|jsonl?|ndjson|xml(-p\d+p\d+)?)", re.IGNORECASE)
+_OTHER_FORMAT = re.compile(r'<(\?xml|!doctype|html|feed)|\[\s*\{\s*"', re.IGNORECASE)
 _OFFSET_INDEX = re.compile(r"multistream-index\d*\.txt")
 
 
@@ -60,14 +63,11 @@ class Sources:
     def _split(
         self, stream: BufferedReader, file: Path, workers: Workers
     ) -> Iterator[RawPage | Skipped]:
-        source, head = str(file), stream.peek(4096)[:4096]
+        source, suffix, head = str(file), plain_name(file).suffix.lower(), stream.peek(4096)[:4096]
         # The marks of every format are ASCII, which this recovers from any encoding.
         start = head.replace(b"\0", b"").decode("ascii", errors="ignore").lstrip()
         blocks = decode_blocks(stream, file, self.encoding)
         if start.startswith("<") and re.search(r"<(mediawiki|page)[\s>]", start):
-            from sensetag.corpora.wikipedia.dump import split_dump
-            from sensetag.corpora.wikipedia.multistream import decompress
-
             if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
                 data: Iterable[bytes] = map(str.encode, decode_blocks(stream, file, "utf-16"))
             elif self.encoding != "utf-8":
@@ -75,11 +75,18 @@ class Sources:
             else:
                 data = decompress(stream, workers)
             yield from split_dump(data, source)
-        elif start.startswith("<doc "):
+        elif re.search(r"^\s?<doc .*title=", start, re.MULTILINE):
             yield from plain.split_extracted(blocks, source)
-        elif re.match(r'\{\s*"', start) or plain_name(file).suffix in (".jsonl", ".ndjson"):
+        elif re.match(r'\{\s*"', start) or suffix in (".jsonl", ".ndjson"):
             yield from plain.split_json_lines(blocks, source)
-        elif re.match(r'<(\?xml|!doctype|html|feed)|\[\s*\{\s*"', start, re.IGNORECASE):
+        elif _OTHER_FORMAT.match(start) or suffix in (
+            ".csv",
+            ".tsv",
+            ".zip",
+            ".7z",
+            ".pdf",
+            ".docx",
+        ):
             problem = "this is not a MediaWiki dump, wikiextractor output, JSON Lines or plain text"
             yield self._refuse(InputError(file, None, f"{problem}. Convert it to one of them"))
         else:

@@ -1,0 +1,105 @@
+import mwparserfromhell
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sensetag.corpora.wikipedia.markup import MarkupError, read_wikitext
+from sensetag.corpora.wikipedia.site import Site
+
+ITALIAN = Site(Site().namespaces | {"categoria": 14})
+
+
+def prose(wikitext):
+    return " ".join(read_wikitext(wikitext, ITALIAN)[0].split())
+
+
+def categories(wikitext, site=ITALIAN):
+    return list(read_wikitext(wikitext, site)[1])
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "expected"),
+    [
+        ("[[File:Po.jpg|thumb|135px|alt=A map|The [[Po]] at [[Turin|dawn]]]]Text", "Text"),
+        ("[[Immagine:Po.JPG|miniatura|135px|sinistra]]Text", "Text"),
+        ("[[image:Po|thumb|From [http://example.org a site]]] Text", "Text"),
+        ("[[File:Po.jpg|thumb|135px|never closed\nText", "Text"),
+        ("Text\n[[de:Fluss]]\n[[zh-min-nan:Hô]]\n[[simple:River]]", "Text"),
+        ("[[CSI: Miami]] and [[wikt:bank|bank]]s", "CSI: Miami and banks"),
+        ("See [[:Categoria:Fiumi]] or [[:en:River|this]].", "See Fiumi or this."),
+        ("[[river]]s of [[Italy (country)|Italy]]", "rivers of Italy"),
+        ("A{{box|a={{b|{{{c}}}}}\n|size=135px}} B", "A B"),
+        ("{{Infobox river|name=Po\n| size = 135px\nText", "Text"),
+        ('A\n{| class="x"\n|-\n|\n{|\n|inner\n|}\nouter\n|}\nB', "A B"),
+        ("A<ref name=x>{{cite|url=y}}</ref><ref name=x/> B<REF>z</REF >", "A B"),
+        ("A <ref>never closed", "A never closed"),
+        ("A<!-- a [[note]] --> B<!-- never closed", "A B"),
+        ("<gallery>\nPo.jpg|Po\n</gallery><math>\\frac{a}{b}</math>Text", "Text"),
+        ('<div style="float:left">one<br/>two</div> <b>t</b>hree', "one two three"),
+        ("== History ==\n* ''one''\n# '''two'''\n__NOTOC__\n----", "History one two"),
+        ("[http://example.org/a?b=c A site], https://example.org/bare", "A site,"),
+        ("caf&eacute;&nbsp;&amp; 1 < 2 &#xD800;", "café & 1 < 2"),
+        ("l'''arte'' e dell''''acqua'''", "l’arte e dell’acqua"),
+    ],
+)
+def test_only_prose_is_left(wikitext, expected):
+    assert prose(wikitext) == expected
+
+
+def test_categories_are_found_in_the_wikis_language_and_in_english():
+    wikitext = "[[Categoria:Fiumi]] [[ category : Laghi |Po]] [[CATEGORIA:Mari|{{PAGENAME}}]]"
+    assert categories(wikitext) == ["Fiumi", "Laghi", "Mari"]
+    assert prose(wikitext) == ""
+
+
+def test_categories_are_normalised_as_mediawiki_does():
+    spellings = ["città_d'Italia", "Citta\u0300  d&#39;Italia", "Citt%C3%A0 d'Italia\u200e#Nord"]
+    assert categories("".join(f"[[Category:{name}]]" for name in spellings)) == ["Città d'Italia"]
+    assert categories("[[Category:iPod]]", Site(capitalises=False)) == ["iPod"]
+
+
+@pytest.mark.parametrize(
+    "wikitext",
+    [
+        "[[:Category:Rivers]]",
+        "<!-- [[Category:Rivers]] -->",
+        "<nowiki>[[Category:Rivers]]</nowiki>",
+        "[<nowiki/>[Category:Rivers]]",
+        "<pre>[[Category:Rivers]]</pre>",
+        "[[Category:{{{1}}} rivers]]",
+        "[[Category: ]]",
+    ],
+)
+def test_a_mention_is_not_a_membership(wikitext):
+    assert categories(wikitext) == []
+
+
+@pytest.mark.parametrize("unit", ["{{a|", "[[a:b|", "<b ", "<ref>", "<!--", "\n{|", "'''a''"])
+def test_unclosed_markup_never_reaches_the_parser(unit, monkeypatch):
+    monkeypatch.delattr(mwparserfromhell, "parse")
+    assert prose(f"Text\n{unit * 20_000}").startswith("Text")
+
+
+def test_a_page_that_would_take_quadratic_time_is_refused():
+    with pytest.raises(MarkupError, match="too costly"):
+        prose("[http://example.org " * 5_000)
+
+
+def test_a_fault_in_the_parser_is_a_fault_of_the_page(monkeypatch):
+    def fail(*_, **__):
+        raise mwparserfromhell.parser.ParserError("bad state")
+
+    monkeypatch.setattr(mwparserfromhell, "parse", fail)
+    with pytest.raises(MarkupError, match="cannot be parsed"):
+        prose("[http://example.org a site]")
+
+
+PIECES = ["[[", "]]", "[", "]", "{{", "}}", "\n{|", "\n|}", "|", ":", "\n", "''", "=", "<", ">"]
+PIECES += ["<ref>", "</ref>", "<!--", "-->", "&", "#", ";", "http://a", "Category:", "word", " "]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_prose_before_any_markup_survives(markup):
+    text, found = read_wikitext(f"The lead.\n{markup}", ITALIAN)
+    assert text.split("\n")[0] == "The lead."
+    assert all(name == name.strip() and "\n" not in name for name in found)

@@ -1,0 +1,163 @@
+import bz2
+import gzip
+import lzma
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sensetag.corpora.wikipedia import dump, multistream, plain
+from sensetag.corpora.wikipedia.pages import CutOffError, Document, Redirect, Skipped
+from sensetag.corpora.wikipedia.sources import Sources, read_documents
+from sensetag.errors import InputError
+from sensetag.parallel import Workers
+
+PO = Document("Po", "Il Po è un fiume.", ("Fiumi",))
+PO_WIKITEXT = "Il '''Po''' è un [[fiume]].\n[[Categoria:Fiumi]]"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="source", workers=None):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        pages = Sources([path]).pages(workers or Workers())
+        entries = (page if isinstance(page, Skipped) else page.parse() for page in pages)
+        return [entry for entry in entries if entry]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("name", "encode"),
+    [
+        ("a.xml", str.encode),
+        ("a.xml", lambda xml: xml.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("a.xml", lambda xml: xml.encode("utf-16")),
+        ("a.xml.gz", lambda xml: gzip.compress(xml.encode())),
+        ("a.xml.xz", lambda xml: lzma.compress(xml.encode())),
+        ("a.xml-p1p9.bz2", lambda xml: bz2.compress(xml.encode("utf-16"))),
+    ],
+)
+def test_a_dump_gives_its_articles_and_redirects(read, wiki, name, encode):
+    pages = [
+        wiki.page("Po", PO_WIKITEXT),
+        wiki.page("Discussione:Po", "Talk", namespace=1),
+        wiki.page("Eridano", "#RINVIA [[Po]]", redirect="Po"),
+    ]
+    assert read(encode(wiki.dump(pages)), name) == [PO, Redirect("Eridano", "Po")]
+
+
+def test_an_old_schema_is_read_by_its_titles(read, wiki):
+    texts = {
+        "Po": PO_WIKITEXT,
+        "Categoria:Fiumi": "x",
+        "Padus": "#redirect [[po#Nome]]",
+        "A: B": "",
+    }
+    pages = [wiki.page(title, text, namespace=None) for title, text in texts.items()]
+    assert read(wiki.dump(pages)) == [PO, Redirect("Padus", "Po"), Document("A: B", "")]
+
+
+def test_the_newest_revision_counts(read, wiki):
+    revisions = "".join(
+        f"<revision><timestamp>{year}</timestamp><text>In {year}</text></revision>"
+        for year in (2005, 2020, 2010)
+    )
+    assert read(wiki.dump([f"<page><title>A</title>{revisions}</page>"]))[0].text == "In 2020"
+
+
+def test_bad_pages_are_named_and_the_rest_are_read(read, wiki, monkeypatch):
+    monkeypatch.setattr(dump, "MAX_PAGE_BYTES", 100_000)
+    pages = [
+        wiki.page("Broken", "x").replace("x</text>", "&entity;</text>"),
+        wiki.page("Unclosed", "x").replace("</page>", ""),
+        wiki.page("Huge", "word " * 200_000),
+        wiki.page("Costly", "[//a " * 9_000),
+        wiki.page("Po", PO_WIKITEXT),
+    ]
+    *skipped, last = read(wiki.dump(pages))
+    assert last == PO
+    assert [page.title for page in skipped] == ["Broken", "Unclosed", "Huge", "Costly"]
+    for page, reason in zip(skipped, ["XML", "</page>", "MB", "costly"], strict=True):
+        assert reason in str(page)
+
+
+@pytest.mark.parametrize("cut", [-12, -100, 150])
+def test_a_dump_that_ends_early_says_so(read, wiki, cut):
+    xml = wiki.dump(wiki.pages(3)).encode()
+    for name, content in {"a.xml": xml[:cut], "a.xml.bz2": bz2.compress(xml)[:cut]}.items():
+        with pytest.raises(CutOffError, match="cut off"):
+            read(content, name)
+
+
+@given(size=st.integers(1, 300))
+def test_pages_do_not_depend_on_where_blocks_end(wiki, size):
+    xml = wiki.dump(wiki.pages(3)).encode()
+    blocks = [xml[start : start + size] for start in range(0, len(xml), size)]
+    pages = [page.data.decode() for page in dump.split_dump(blocks, "a.xml")]
+    assert pages == [page.strip() for page in wiki.pages(3)]
+
+
+@pytest.mark.parametrize("limit", [None, "_MAX_PACKED_BYTES", "_MAX_UNPACKED_BYTES"])
+def test_workers_unpack_streams_that_end_anywhere(read, wiki, monkeypatch, limit):
+    monkeypatch.setattr(multistream, "_BLOCK_BYTES", 100)
+    if limit:
+        monkeypatch.setattr(multistream, limit, 600)
+    xml = wiki.dump(wiki.pages(30)).encode()
+    packed = b"".join(map(bz2.compress, [xml[:300], xml[300:800], xml[800:9000], xml[9000:]]))
+    with ThreadPoolExecutor(2) as pool:
+        assert read(packed, "a.bz2", Workers(2, pool.submit)) == read(xml)
+        with pytest.raises(CutOffError):
+            read(packed[:-30], "a.bz2", Workers(2, pool.submit))
+
+
+def test_wikiextractor_output(read):
+    text = '<doc id="1" url="u" title="R&amp;B">\nR&B\n\nA genre<br>of formula_1 music.\n</doc>\n'
+    assert read(text) == [Document("R&B", "A genre of  music.")]
+    with pytest.raises(CutOffError):
+        read(text.removesuffix("</doc>\n"))
+
+
+def test_json_lines(read):
+    lines = [
+        '\ufeff{"Title": "Po", "text": "Il Po è un fiume.", "categories": ["Fiumi", " Fiumi"]}',
+        "",
+        '{"text": "half \\ud800", "categories": "One"}',
+        '{"title": "no text"}',
+        '{"title": "cut',
+    ]
+    first, second, *skipped = read("\r\n".join(lines))
+    assert (first, second) == (PO, Document("line 3", "half ", ("One",)))
+    assert [page.line for page in skipped] == [4, 5]
+
+
+def test_a_folder_of_text_files(tmp_path):
+    (tmp_path / "deep").mkdir()
+    (tmp_path / "deep/Rivers.txt").write_bytes(b"Wrapped\r\nlines.\r\n\r\nNext.")
+    (tmp_path / "latin.txt").write_bytes("città".encode("cp1252"))
+    for name in (".hidden", "map.png", "wiki-multistream-index.txt"):
+        (tmp_path / name).write_text("not a document")
+    assert list(read_documents([tmp_path, tmp_path / "deep/Rivers.txt"])) == [
+        Document("Rivers", "Wrapped lines.\nNext.")
+    ]
+    with pytest.raises(InputError, match="--encoding"):
+        list(read_documents([tmp_path / "latin.txt"]))
+    assert next(read_documents([tmp_path / "latin.txt"], "cp1252")).text == "città"
+
+
+def test_a_long_text_becomes_several_pages(read, monkeypatch):
+    monkeypatch.setattr(plain, "MAX_PAGE_BYTES", 1000)
+    parts = read("several words " * 40_000, "book.txt")
+    assert [part.title for part in parts[:2]] == ["book, part 1", "book, part 2"]
+    assert " ".join(part.text for part in parts).split() == ["several", "words"] * 40_000
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.xml", '<?xml version="1.0"?><feed/>'), ("a.json", '[{"text": "x"}]'), ("a.csv", "a,b")],
+)
+def test_other_formats_are_not_taken_for_text(read, name, content):
+    with pytest.raises(InputError, match="not a MediaWiki dump"):
+        read(content, name)

@@ -1,0 +1,186 @@
+import bz2
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from filelock import FileLock
+
+from sensetag.errors import SensetagError
+from sensetag.wordspace import indexing, random_indexing
+from sensetag.wordspace.index import Index, Page
+from sensetag.wordspace.indexing import build_index
+from sensetag.wordspace.random_indexing import build_random_space
+
+COMMAND = [sys.executable, "-m", "sensetag", "index", "--jobs", "1"]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(indexing, "BATCH_BYTES", 2000)
+    monkeypatch.setattr(random_indexing, "BATCH_TOKENS", 500)
+
+
+@pytest.fixture
+def dump(wiki, tmp_path):
+    path = tmp_path / "wiki.xml"
+    path.write_text(wiki.dump(wiki.pages(40)))
+    return path
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def test_an_index_holds_words_pages_and_category_documents(wiki, tmp_path, run):
+    first = [
+        wiki.page("Eridano", "#RINVIA [[Po]]", redirect="Po"),
+        wiki.page("Arno", "L'Arno.[[File:a.png|thumb|135px]][[Categoria:Fiumi]]"),
+        wiki.page("Bad", "[//a " * 9000),
+    ]
+    second = [wiki.page("Po", "Il Po, il fiume.[[Categoria:Italia]][[Categoria:fiumi]]")]
+    for name, pages in {"1.xml": first, "2.xml": second}.items():
+        (tmp_path / name).write_text(wiki.dump(pages))
+    # The second run finds the first one's index in the folder that it reads.
+    for _ in range(2):
+        result = run("index", tmp_path, "-o", tmp_path / "index", "-j", 1)
+    assert "2 pages, 2 categories, 1 redirect," in result.err
+    assert '1.xml: "Bad": its markup is too costly' in result.err
+    assert '"Bad"' in (tmp_path / "index/skipped.txt").read_text()
+
+    index = Index.load(tmp_path / "index")
+    words = list(index.words())
+    assert words == ["l'", "arno", "il", "po", "fiume"]
+    assert [words[token] for token in index.tokens(1, 2)] == ["il", "po", "il", "fiume"]
+    assert list(index.pages())[1] == Page(
+        "Po", "Il Po, il fiume.", ("Italia", "Fiumi"), ("Eridano",)
+    )
+    members = dict(zip(index.categories(), map(list, index.category_pages()), strict=True))
+    assert members == {"Fiumi": [0, 1], "Italia": [1]}
+    assert index.totals["skipped"] == 1
+
+
+def test_a_dump_with_no_article_is_an_error_that_leaves_nothing(wiki, tmp_path, run):
+    (tmp_path / "a.xml").write_text(wiki.dump([wiki.page("Categoria:Fiumi", "x", namespace=14)]))
+    result = run("index", tmp_path / "a.xml", "-o", tmp_path / "index", "-j", 1)
+    assert result.status == 1
+    assert "no article" in result.err
+    assert names(tmp_path) == ["a.xml"]
+
+
+def test_spawned_workers_and_a_cluster_give_the_same_output(wiki, tmp_path, small_batches):
+    distributed = pytest.importorskip("distributed")
+    dump = tmp_path / "wiki.xml.bz2"
+    lines = wiki.dump(wiki.pages(40)).encode().splitlines(keepends=True)
+    dump.write_bytes(b"".join(map(bz2.compress, lines)))
+
+    def hashes(**workers):
+        index = build_index([dump], tmp_path / "index", **workers)
+        return index.hash, build_random_space(index, "pages", dimensions=50, **workers).hash
+
+    alone = hashes(jobs=1)
+    assert hashes(jobs=2) == alone
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        assert hashes(scheduler=cluster.scheduler_address) == alone
+        assert cluster.scheduler.n_tasks > 10
+
+
+def test_a_cut_off_dump_keeps_its_work_for_the_whole_one(dump, tmp_path, run, small_batches):
+    whole, expected = dump.read_bytes(), build_index([dump], tmp_path / "expected").hash
+    dump.write_bytes(whole[:-900])
+    command = ("index", dump, "-o", tmp_path / "index", "-j", 1)
+    result = run(*command)
+    assert result.status == 1
+    assert "cut off" in result.err and "index.unfinished" in result.err
+
+    dump.write_bytes(whole)
+    assert "Resuming after 3" in run(*command).err
+    assert Index.load(tmp_path / "index").hash == expected
+    assert names(tmp_path) == ["expected", "index", "wiki.xml"]
+
+    dump.write_bytes(whole[:-900])
+    assert "37 pages" in run(*command, "--allow-cut-off").err
+
+
+@pytest.mark.parametrize("change", ["nothing", "input", "journal.jsonl", "tokens.npy"])
+def test_resuming_gives_what_a_fresh_run_does(dump, tmp_path, small_batches, change):
+    def interrupt(stage, done, total):
+        calls.append(done)
+        if len(calls) == 6:
+            raise KeyboardInterrupt
+
+    calls = []
+    with pytest.raises(KeyboardInterrupt):
+        build_index([dump], tmp_path / "index", progress=interrupt)
+    if change == "input":
+        dump.write_text(dump.read_text().replace("only9\n", "edited\n"))
+    elif change != "nothing":
+        torn = tmp_path / "index.unfinished" / change
+        torn.write_bytes(torn.read_bytes()[:-1])
+    stages = []
+    resumed = build_index([dump], tmp_path / "index", progress=lambda *call: stages.append(call[0]))
+    assert resumed.hash == build_index([dump], tmp_path / "fresh").hash
+    assert stages.count("Checking the work done") == {"nothing": 6, "input": 1}.get(change, 5)
+
+
+@posix_only
+def test_a_killed_run_leaves_the_stored_index_whole_and_resumes(wiki, dump, tmp_path):
+    target, journal = tmp_path / "index", tmp_path / "index.unfinished/journal.jsonl"
+    earlier, lines = build_index([dump], target).hash, wiki.json_lines(50).encode() * 150
+    with subprocess.Popen([*COMMAND, "-", "-o", target], stdin=subprocess.PIPE) as process:
+        process.stdin.write(lines)
+        process.stdin.flush()
+        while process.poll() is None and not (journal.exists() and journal.stat().st_size):
+            time.sleep(0.02)
+        process.send_signal(signal.SIGKILL)
+    assert Index.load(target).hash == earlier
+    rerun = subprocess.run([*COMMAND, "-", "-o", target], input=lines, capture_output=True)
+    assert b"Resuming after" in rerun.stderr
+    assert Index.load(target).totals["pages"] == 7500
+    assert names(tmp_path) == ["index", "wiki.xml"]
+
+
+@posix_only
+def test_a_full_disk_leaves_the_stored_index_whole(dump, tmp_path):
+    import resource
+
+    earlier = build_index([dump], tmp_path / "index").hash
+    result = subprocess.run(
+        [*COMMAND, dump, "-o", tmp_path / "index"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000)),
+        capture_output=True,
+        text=True,
+    )
+    assert result.stderr.startswith("error:") and "Make room" in result.stderr
+    assert Index.load(tmp_path / "index").hash == earlier
+    assert names(tmp_path) == ["index", "wiki.xml"]
+
+
+def test_the_folder_for_unfinished_work_is_not_taken_from_others(dump, tmp_path):
+    unfinished = tmp_path / "index.unfinished"
+    unfinished.mkdir()
+    with FileLock(unfinished / "journal.lock"), pytest.raises(SensetagError, match="another run"):
+        build_index([dump], tmp_path / "index")
+    (unfinished / "notes.txt").write_text("mine")
+    with pytest.raises(SensetagError, match="move it"):
+        build_index([dump], tmp_path / "index")
+    assert (unfinished / "notes.txt").exists()
+
+
+def test_progress_is_in_bytes_of_the_files(dump, tmp_path):
+    calls = []
+    build_index([dump], tmp_path / "index", progress=lambda *call: calls.append(call))
+    assert calls[-1] == ("Indexing", dump.stat().st_size, dump.stat().st_size)
+
+
+def test_a_long_document_overflows_no_count(tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps({"text": "la " * 70_000 + "fine"}))
+    index = build_index([tmp_path / "a.jsonl"], tmp_path / "index")
+    space = build_random_space(index, "pages", weighting="tf", min_count=1)
+    assert list(space.counts) == list(space.vectors.max(axis=1)) == [70_000, 1]
