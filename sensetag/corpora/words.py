@@ -12,8 +12,8 @@ def spelling(form: str) -> str:
     >>> spelling("L’"), spelling("``")
     ("L'", '"')
     """
-    if form.isascii() and form.isalpha():
-        return form
+    if form.isascii() and "`" not in form:
+        return _TREEBANK.get(form, form)
     if form in _TREEBANK:
         return _TREEBANK[form]
     form = unicodedata.normalize("NFC", form)

@@ -1,0 +1,107 @@
+"""Reads the super-senses of lemmas from WordNet, another language's wordnet or a TSV file."""
+
+import csv
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from sensetag.corpora.labels import SUPERSENSES
+from sensetag.corpora.wordnet import Sense, read_senses, read_translations
+from sensetag.corpora.words import word_key
+from sensetag.errors import InputError
+from sensetag.files import read_lines
+
+_COLUMNS = ("lemma", "pos", "supersense", "weight")
+_POS_NAMES = {"n": "n", "v": "v", "a": "a", "s": "a", "r": "r"}
+_POS_NAMES |= {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
+_SUPERSENSE_SPELLINGS = {name.lower(): name for name in SUPERSENSES}
+
+
+class Entry(NamedTuple):
+    """One sense of a lemma. The heaviest entry of a lemma and PoS is its first sense."""
+
+    lemma: str
+    pos: str
+    supersense: str
+    weight: float
+
+
+def _key(lemma: str) -> str:
+    key = word_key(lemma).replace("_", " ")
+    if "'" in key:
+        # Words are separated as the tokeniser separates them: bull 's eye, d' accordo.
+        key = re.sub(r"(?<=\w')(?=\w)", " ", re.sub(r"'s\b", " 's", key))
+    return " ".join(key.split())
+
+
+def _supersense(sense: Sense) -> str:
+    # As in SemCor's labels, a top concept that names a class (person, food) belongs to it.
+    own_class = f"noun.{sense.lemma}"
+    return own_class if sense.supersense == "noun.Tops" and own_class in SUPERSENSES else sense.supersense
+
+
+def english_entries() -> Iterator[Entry]:
+    """WordNet's senses, weighted by their tag counts and, to break ties, their order."""
+    for sense in read_senses():
+        weight = sense.tag_count + 1 / sense.number
+        yield Entry(_key(sense.lemma), sense.pos, _supersense(sense), weight)
+
+
+def translated_entries(language: str) -> Iterator[Entry]:
+    """A language's senses. It has no tag counts, so the English synset's count stands in, damped."""
+    supersenses = {}
+    tag_counts: Counter[tuple[str, int]] = Counter()
+    for sense in read_senses():
+        supersenses[sense.pos, sense.offset] = sense.supersense
+        tag_counts[sense.pos, sense.offset] += sense.tag_count
+    for lemma, pos, offset in read_translations(language):
+        if (pos, offset) in supersenses and (key := _key(lemma)):
+            yield Entry(key, pos, supersenses[pos, offset], math.sqrt(1 + tag_counts[pos, offset]))
+
+
+def table_entries(path: str | Path, encoding: str = "utf-8") -> Iterator[Entry]:
+    """The rows of a file with the columns lemma, pos, supersense and, if wanted, weight."""
+    order, found = _COLUMNS, False
+    for number, line in read_lines(path, encoding):
+        fields = _fields(line)
+        names = tuple(field.lower() for field in fields)
+        if set(_COLUMNS[:3]) <= set(names):
+            order = names
+            continue
+        row = dict(zip(order, fields, strict=False))
+        pos = _POS_NAMES.get(row.get("pos", "").lower())
+        if pos and row.get("lemma") and (name := row.get("supersense")):
+            weight = _weight(row.get("weight") or "1", path, number)
+            found = True
+            # A weight of 0 is a rounded share: the sense exists.
+            name = _SUPERSENSE_SPELLINGS.get(name.lower(), name)
+            yield Entry(_key(row["lemma"]), pos, name, max(weight, 1e-4))
+        elif any(fields) and not line.startswith("#") and (found or "\t" in line.strip()):
+            problem = "expected a lemma, a PoS (n, v, a or r), a super-sense and perhaps a weight"
+            raise InputError(path, number, f"{problem}, separated by tabs")
+    if not found:
+        raise InputError(path, None, f"no lexicon rows found: the columns are {', '.join(_COLUMNS)}")
+
+
+def _fields(line: str) -> list[str]:
+    if "\t" in line:
+        return [field.strip() for field in next(csv.reader([line], delimiter="\t"))]
+    # Without tabs, the words of a multiword lemma are all that comes before the PoS.
+    words = line.split()
+    for place in (len(words) - 3, len(words) - 2):
+        if place > 0 and words[place].lower() in _POS_NAMES:
+            return [" ".join(words[:place]), *words[place:]]
+    return words
+
+
+def _weight(text: str, path: str | Path, line: int) -> float:
+    try:
+        weight = float(text)
+    except ValueError:
+        weight = math.nan
+    if not 0 <= weight < 1e30:
+        raise InputError(path, line, f"the weight {text!r} is not a number such as 12 or 0.25")
+    return weight

@@ -1,0 +1,131 @@
+"""The one decoder: from any system's scores to well-formed IOB2 labels and their probabilities."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sensetag.corpora.labels import OUTSIDE, UNANNOTATED
+from sensetag.tagger.arrays import Floats, Integers, ranges
+
+# Scores further than this below a token's best count as this far, so that no sum underflows.
+_SCORE_RANGE = 40.0
+IMPOSSIBLE = np.float32(-1e4)
+
+
+class Decoder:
+    """Labels are numbered O, then B- of each class, then I- of each class.
+
+    `transitions[a, b]` scores label b after label a. Without them, only IOB2's rule applies.
+    """
+
+    def __init__(self, classes: Sequence[str], transitions: Floats | None = None) -> None:
+        self.classes, self.transitions = tuple(classes), transitions
+        self.labels = (OUTSIDE, *(f"{place}-{name}" for place in "BI" for name in classes))
+        self._first_inside = len(classes) + 1
+        numbers = np.arange(len(self.labels))
+        self.class_of = np.where(numbers < self._first_inside, numbers, numbers - len(classes))
+        self._opens = numbers < self._first_inside
+        self._allowed = self._opens | (self.class_of[:, None] == self.class_of)
+        learnt = np.float32(0) if transitions is None else transitions - transitions.max()
+        self._steps = np.where(self._allowed, learnt, -np.inf).astype(np.float32)
+        self._step_factors = np.exp(np.maximum(self._steps, -_SCORE_RANGE)) * self._allowed
+
+    def number(self, labels: Sequence[str]) -> Integers:
+        """The number of each label, or -1 for `_` and for a label of an unknown class."""
+        numbers = {label: number for number, label in enumerate(self.labels)} | {UNANNOTATED: -1}
+        return np.array([numbers.get(label, -1) for label in labels], np.int64)
+
+    def best(self, scores: Floats, lengths: Integers) -> Integers:
+        """The best label sequence of each sentence (Viterbi), end to end."""
+        path: Integers = scores.argmax(axis=1)
+        starts = np.cumsum(lengths) - lengths
+        if self.transitions is None:
+            # Where each token's best label is already well-formed, no search can do better.
+            before = np.roll(path, 1)
+            before[starts[lengths > 0]] = 0
+            faults = np.flatnonzero(~self._allowed[before, path])
+            unsettled = np.unique(np.searchsorted(starts, faults, side="right") - 1)
+            starts, lengths = starts[unsettled], lengths[unsettled]
+        tokens, columns = _by_position(starts, lengths)
+        totals = scores[tokens]
+        for position, here in enumerate(columns):
+            if position:
+                totals[here] += self._best_incoming(totals[columns[position - 1]][: _size(here)])
+            else:
+                totals[here, self._first_inside :] = -np.inf
+        following = np.zeros(0, np.int64)
+        for here in reversed(columns):
+            totals[here][: len(following)] += self._steps.T[following]
+            path[tokens[here]] = following = totals[here].argmax(axis=1)
+        return path
+
+    def _best_incoming(self, totals: Floats) -> Floats:
+        if self.transitions is not None:
+            incoming = totals[:, :1] + self._steps[0]
+            for label in range(1, len(self.labels)):
+                np.maximum(incoming, totals[:, label, None] + self._steps[label], out=incoming)
+            return incoming
+        inside = self._first_inside
+        incoming = np.empty_like(totals)
+        incoming[:, :inside] = totals.max(axis=1, keepdims=True)
+        incoming[:, inside:] = np.maximum(totals[:, 1:inside], totals[:, inside:])
+        return incoming
+
+    def marginals(self, scores: Floats, lengths: Integers) -> Floats:
+        """The probability of each label at each token (forward-backward)."""
+        tokens, columns = _by_position(np.cumsum(lengths) - lengths, lengths)
+        factors = scores[tokens]
+        factors -= factors.max(axis=1, keepdims=True)
+        np.exp(np.maximum(factors, -_SCORE_RANGE, out=factors), out=factors)
+        forward = factors.copy()
+        for position, here in enumerate(columns):
+            if position:
+                forward[here] *= forward[columns[position - 1]][: _size(here)] @ self._step_factors
+            else:
+                forward[here] *= self._opens
+            _normalise(forward[here])
+        backward = np.zeros((0, len(self.labels)), np.float32)
+        for here in reversed(columns):
+            forward[here][: len(backward)] *= backward
+            factors[here][: len(backward)] *= backward
+            backward = _normalise(factors[here]) @ self._step_factors.T
+        factors[tokens] = _normalise(forward)
+        return factors
+
+    def gradient(self, scores: Floats, lengths: Integers, gold: Integers) -> Floats:
+        """The gradient of a CRF's loss: what it expects, less what it expects given the gold."""
+        return self.marginals(scores, lengths) - self.expected(scores, lengths, gold)
+
+    def expected(self, scores: Floats, lengths: Integers, gold: Integers) -> Floats:
+        """The marginals given the gold labels, summing over every label where gold is -1."""
+        known = np.flatnonzero(gold >= 0)
+        certain = np.zeros_like(scores)
+        certain[known, gold[known]] = 1
+        if len(known) == len(gold):
+            return certain
+        return self.marginals(np.where(gold[:, None] < 0, scores, (1 - certain) * IMPOSSIBLE), lengths)
+
+    def by_class(self, marginals: Floats) -> Floats:
+        """Probabilities of O and of each class, whether a token begins or continues it."""
+        merged = marginals[:, : self._first_inside].copy()
+        merged[:, 1:] += marginals[:, self._first_inside :]
+        return merged
+
+
+def _by_position(starts: Integers, lengths: Integers) -> tuple[Integers, list[slice]]:
+    """Every first token, then every second, and so on, with longer sentences first each time."""
+    order = np.argsort(-lengths, kind="stable")
+    sizes = len(lengths) - np.cumsum(np.bincount(lengths, minlength=1))[:-1]
+    sentences = ranges(np.zeros_like(sizes), sizes)
+    tokens = starts[order][sentences] + np.repeat(np.arange(len(sizes)), sizes)
+    ends = np.cumsum(sizes).tolist()
+    return tokens, list(map(slice, [0, *ends], ends))
+
+
+def _size(column: slice) -> int:
+    return int(column.stop - column.start)
+
+
+def _normalise(rows: Floats) -> Floats:
+    rows /= rows.sum(axis=1, keepdims=True)
+    return rows

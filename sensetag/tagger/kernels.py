@@ -1,0 +1,48 @@
+"""The loops of training that touch scattered rows, compiled. Tagging never imports this."""
+
+import math
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar, cast
+
+import numba
+
+from sensetag.tagger.arrays import Floats, Integers
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def _compiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    compile_ = numba.njit(cache=True, fastmath=True, error_model="numpy")
+    return cast(Callable[Arguments, Result], compile_(function))
+
+
+@_compiled
+def gather_sum(table: Floats, rows: Integers, totals: Floats) -> None:
+    """totals[i] += table[row] for each row in rows[i]"""
+    for i in range(rows.shape[0]):
+        for row in rows[i]:
+            for k in range(table.shape[1]):
+                totals[i, k] += table[row, k]
+
+
+@_compiled
+def scatter_sum(values: Floats, rows: Integers, totals: Floats) -> None:
+    """totals[rows[i]] += values[i]"""
+    for i in range(rows.shape[0]):
+        row = rows[i]
+        for k in range(values.shape[1]):
+            totals[row, k] += values[i, k]
+
+
+@_compiled
+def adagrad(table: Floats, squares: Floats, rows: Integers, gradients: Floats, rate: float) -> None:
+    """Move table[row] against gradients[i] for each row in rows[i]. Row 0 stays as it is."""
+    step = numba.float32(rate)
+    for i in range(rows.shape[0]):
+        for row in rows[i]:
+            if row:
+                for k in range(table.shape[1]):
+                    gradient = gradients[i, k]
+                    squares[row, k] += gradient * gradient
+                    table[row, k] -= step * gradient / math.sqrt(squares[row, k])

@@ -1,0 +1,195 @@
+"""Trains any system: checks the corpus and the resources, then hands them to a learner."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from sensetag import __version__
+from sensetag.corpora.labels import OUTSIDE, UNANNOTATED, to_iob2
+from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.words import word_key
+from sensetag.errors import InputError, SensetagError
+from sensetag.progress import Progress, silent
+from sensetag.tagger.calibration import fit_temperature
+from sensetag.tagger.decoder import Decoder
+from sensetag.tagger.inputs import Inputs
+from sensetag.tagger.languages import recognise_language
+from sensetag.tagger.lexicon import Lexicon
+from sensetag.tagger.model import Model
+from sensetag.tagger.task import Task, labels_of
+from sensetag.tagger.vectors import WordVectors
+
+if TYPE_CHECKING:
+    from sensetag.wordspace.space import Space
+
+logger = logging.getLogger(__name__)
+
+Need = Literal["never", "optional", "required"]
+
+
+class Resources(NamedTuple):
+    lexicon: Need
+    space: Need
+
+
+RESOURCES = {
+    "first-sense": Resources("required", "never"),
+    "closed-chunker": Resources("never", "never"),
+    "open-chunker": Resources("required", "never"),
+    "open-svm": Resources("required", "required"),
+    "linear": Resources("optional", "optional"),
+    "encoder": Resources("optional", "never"),
+}
+SYSTEMS = tuple(RESOURCES)
+
+DEFAULT_ENCODER = "FacebookAI/roberta-base"
+DEFAULT_COMPONENTS = 100
+MAX_CLASSES = 500
+
+
+def train(
+    sentences: Iterable[Sentence],
+    system: str = "linear",
+    *,
+    lexicon: Lexicon | None = None,
+    space: Space | None = None,
+    dev: Iterable[Sentence] | None = None,
+    use: Sequence[str] | None = None,
+    language: str | None = None,
+    components: int | None = DEFAULT_COMPONENTS,
+    encoder: str = DEFAULT_ENCODER,
+    passes: int | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Model:
+    """Train `system` on labelled sentences, reading the columns in `use` or else all of them.
+
+    A space is reduced to `components`, or kept whole if that is None. `dev` picks the best pass
+    and calibrates the confidences.
+    """
+    check_resources(system, lexicon is not None, space is not None)
+    corpus, held_out = labelled(sentences), labelled(dev or ())
+    decoder = Decoder(_classes(corpus))
+    inputs = Inputs.fit(corpus, use)
+    # A dev corpus that the model cannot read is refused before the training, not after it.
+    inputs.word_types(held_out)
+    language = language or recognise_language(corpus) or (lexicon.language if lexicon else None)
+    if lexicon:
+        lexicon = lexicon.inflected_like(corpus, language)
+    vectors = WordVectors.from_space(space, components, seed) if space else None
+    resources = describe_resources(corpus, lexicon, space)
+
+    task = Task(system, corpus, held_out, inputs, decoder, lexicon, vectors, passes, seed, progress)
+    model = _learn(task, encoder)
+    model.language = language
+    model.temperature = fit_temperature(model, held_out) if held_out else model.temperature
+    model.provenance = {
+        "track": "open" if lexicon or space or system == "encoder" else "closed",
+        **describe_corpus(corpus),
+        **resources,
+        "encoder": Path(encoder).name if system == "encoder" else None,
+        "seed": seed,
+    }
+    return model
+
+
+def _learn(task: Task, encoder: str) -> Model:
+    # Each learner brings a heavy library, so only the one in use is imported.
+    if task.system == "encoder":
+        from sensetag.tagger import train_encoder
+
+        return train_encoder.learn(task, encoder)
+    if task.system == "linear":
+        from sensetag.tagger import train_linear
+
+        return train_linear.learn(task)
+    if task.system == "first-sense":
+        from sensetag.tagger import first_sense
+
+        return first_sense.learn(task)
+    from sensetag.tagger import paper
+
+    return paper.learn_svm(task) if task.system == "open-svm" else paper.learn_chunker(task)
+
+
+def check_resources(system: str, has_lexicon: bool, has_space: bool) -> None:
+    """Refuse a resource that a system cannot use, and ask for one that it needs."""
+    if system not in RESOURCES:
+        raise SensetagError(f"there is no system '{system}': choose from {', '.join(SYSTEMS)}")
+    given = {"lexicon": has_lexicon, "space": has_space}
+    examples = {"lexicon": "--lexicon wordnet", "space": "--space DIR"}
+    for name, need in RESOURCES[system]._asdict().items():
+        if need == "required" and not given[name]:
+            raise SensetagError(f"{system} needs a {name}: add {examples[name]}")
+        if need == "never" and given[name]:
+            users = [other for other, needs in RESOURCES.items() if getattr(needs, name) != "never"]
+            raise SensetagError(
+                f"{system} uses no {name}: leave out --{name}, or choose from {', '.join(users)}"
+            )
+
+
+def labelled(sentences: Iterable[Sentence]) -> list[Sentence]:
+    """The sentences that have something to teach, with well-formed labels."""
+    kept = []
+    for sentence in sentences:
+        if sentence.labels is None or len(sentence.labels) != len(sentence):
+            problem = "each word needs a label: add a label column, or name it with --columns"
+            raise InputError(sentence.source, sentence.line, problem)
+        if any(label != UNANNOTATED for label in sentence.labels):
+            kept.append(replace(sentence, labels=to_iob2(sentence.labels)))
+    return kept
+
+
+def _classes(corpus: Sequence[Sentence]) -> list[str]:
+    labels = set(labels_of(corpus))
+    classes = sorted({label[2:] for label in labels - {OUTSIDE, UNANNOTATED}})
+    if not classes:
+        raise SensetagError("the corpus has no labelled span, such as B-noun.person, to learn from")
+    if UNANNOTATED in labels and OUTSIDE not in labels:
+        raise SensetagError(
+            "the corpus is partly annotated and has no O, so the model would label every word. "
+            "Change _ to O on the words that take no class (articles, punctuation), or train on "
+            "a fully annotated file as well"
+        )
+    if len(classes) > MAX_CLASSES:
+        raise SensetagError(
+            f"the corpus has {len(classes):,} classes, and the limit is {MAX_CLASSES}: "
+            "check the label column with --columns"
+        )
+    return classes
+
+
+def describe_corpus(corpus: Sequence[Sentence]) -> dict[str, object]:
+    sources = list(dict.fromkeys(Path(sentence.source).name for sentence in corpus))
+    more = [f"and {len(sources) - 8} more"] if len(sources) > 8 else []
+    return {"corpus": sources[:8] + more, "tokens": sum(map(len, corpus)), "sensetag": __version__}
+
+
+def describe_resources(
+    corpus: Sequence[Sentence], lexicon: Lexicon | None, space: Space | None
+) -> dict[str, object]:
+    """Report how much of the corpus each resource covers, and say so for the model's record."""
+    counts = Counter(form for sentence in corpus for form in sentence.forms)
+    words = {form: count for form, count in counts.items() if any(map(str.isalpha, form))}
+
+    def coverage(name: str, known: list[str]) -> float:
+        tokens = sum(words[form] for form in known) / max(sum(words.values()), 1)
+        types = len(known) / max(len(words), 1)
+        logger.info("the %s covers %.1f%% of the corpus's words (%.1f%% of its word types)", name, 100 * tokens, 100 * types)
+        if not known:
+            raise SensetagError(f"the {name} has no word of the corpus: is it in another language?")
+        return round(tokens, 4)
+
+    record: dict[str, object] = {}
+    if lexicon:
+        known = [form for form in words if lexicon.parts_of_speech(word_key(form))]
+        record["lexicon"] = {"name": lexicon.name, "coverage": coverage("lexicon", known)}
+    if space:
+        known = [form for form in words if space.find(form) is not None]
+        record["space"] = {"hash": space.hash, "coverage": coverage("space", known)}
+    return record
