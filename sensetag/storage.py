@@ -91,7 +91,7 @@ def check_target(target: str | Path, kind: str) -> None:
         raise SensetagError(f"{target} exists and is not a sensetag {kind}: give -o a new folder")
     if others := sorted(set(_file_names(target)) - ours - {".DS_Store"}):
         raise SensetagError(
-            f"{target} also holds {others[0]}, which would be lost: move it, or give -o a new folder"
+            f"{target} also holds {others[0]}, which would be lost: move it, or change -o"
         )
 
 

@@ -57,6 +57,6 @@ def runs(lengths: Integers, tokens: int) -> Iterator[slice]:
 
 def minibatches(lengths: Integers, tokens: int, random: np.random.Generator) -> list[Integers]:
     """Sentences of like length together, which wastes little on padding, in random order."""
-    order = np.argsort(lengths * random.uniform(0.93, 1.07, len(lengths)))
+    order = np.argsort(lengths * random.uniform(0.95, 1.05, len(lengths)))
     groups = [order[run] for run in runs(lengths[order], tokens)]
     return [groups[number] for number in random.permutation(len(groups))]

@@ -11,9 +11,10 @@ import numpy as np
 from sensetag.corpora.words import spelling
 from sensetag.errors import SensetagError, needs_extra
 from sensetag.storage import MANIFEST, Draft, Stored, open_stored
-from sensetag.tagger.arrays import Floats
+from sensetag.tagger.arrays import Floats, Integers
 from sensetag.tagger.batch import Batch, runs
 from sensetag.tagger.features import Features
+from sensetag.tagger.prior import Prior
 
 with needs_extra("encoder"):
     import torch
@@ -22,6 +23,8 @@ with needs_extra("encoder"):
 
 _SUBFOLDER = "encoder"
 _HEAD_WIDTH = 512
+# The profile is scaled up to be heard beside hundreds of the encoder's components.
+_DENSE_GAIN = 4
 _MAX_PIECES_OF_WORD = 12
 _MAX_WINDOW_PIECES = 256
 _PIECES_AT_A_TIME = 1000
@@ -45,15 +48,21 @@ class Head(nn.Module):
         self.values = nn.EmbeddingBag(sum(sizes), _HEAD_WIDTH, mode="sum")
         nn.init.normal_(self.values.weight, std=0.1)
         self.hidden = nn.Linear(width + features.dense_width, _HEAD_WIDTH)
-        self.output = nn.Linear(width + features.dense_width + _HEAD_WIDTH, labels)
+        self.output = nn.Linear(width + _HEAD_WIDTH, labels)
+        self.value_scores = nn.EmbeddingBag(sum(sizes), labels, mode="sum")
+        self.dense_scores = nn.Parameter(torch.zeros(features.dense_width, labels))
+
+    def start_from(self, prior: Prior) -> None:
+        self.value_scores.weight.data = torch.tensor(np.vstack(list(prior.values.values())))
+        self.dense_scores.data = torch.tensor(prior.dense / _DENSE_GAIN)
 
     def forward(self, vectors: torch.Tensor, batch: Batch) -> torch.Tensor:
         rows = torch.from_numpy(batch.attributes[batch.units] + self.first_rows).to(vectors.device)
-        # The profile is scaled up to be heard beside hundreds of the encoder's components.
-        dense = 4 * torch.from_numpy(batch.dense[batch.units]).to(vectors.device)
-        both = torch.cat([nn.functional.dropout(vectors, 0.1, self.training), dense], dim=1)
-        hidden = nn.functional.gelu(self.hidden(both) + self.values(rows))
-        scores: torch.Tensor = self.output(torch.cat([both, hidden], dim=1))
+        dense = _DENSE_GAIN * torch.from_numpy(batch.dense[batch.units]).to(vectors.device)
+        vectors = nn.functional.dropout(vectors, 0.1, self.training)
+        hidden = self.hidden(torch.cat([vectors, dense], dim=1)) + self.values(rows)
+        scores: torch.Tensor = self.output(torch.cat([vectors, nn.functional.gelu(hidden)], dim=1))
+        scores = scores + self.value_scores(rows) + dense @ self.dense_scores
         return scores
 
 
@@ -122,6 +131,10 @@ class Encoder(nn.Module):
                 counts += torch.bincount(tokens, minlength=count + 1)
         scores: torch.Tensor = self.head(sums[:count] / counts[:count, None], batch)
         return scores
+
+    def piece_counts(self, sentences: Sequence[Sequence[str]]) -> Integers:
+        pieces_of = self._pieces({form for forms in sentences for form in forms})
+        return np.array([sum(len(pieces_of[form]) for form in forms) for forms in sentences])
 
     def _padded(self, rows: list[list[int]]) -> torch.Tensor:
         width = max(map(len, rows))

@@ -14,6 +14,7 @@ from sensetag.tagger.attributes import FROM_LEXICON
 from sensetag.tagger.batch import Batch, minibatches
 from sensetag.tagger.encoder import Encoder
 from sensetag.tagger.model import Model
+from sensetag.tagger.prior import lexicon_prior
 from sensetag.tagger.task import Task
 
 with needs_extra("encoder"):
@@ -23,9 +24,10 @@ with needs_extra("encoder"):
 logger = logging.getLogger(__name__)
 
 _PASSES = 3
-_BATCH_TOKENS = 500
+_BATCH_PIECES = 500
 _MIN_BATCHES = 20
-_BODY_RATE, _HEAD_RATE = 8e-5, 1e-3
+# The body's rate is divided by its width, since narrow encoders need larger steps.
+_BODY_RATE, _HEAD_RATE = 0.06, 1e-3
 _WARM_UP = 0.05
 _CHECKPOINT_SECONDS = 300
 
@@ -38,10 +40,12 @@ def learn(task: Task, source: str) -> Model:
     features = task.fit_features(names, min_count=2)
     corpus = features.encode(task.sentences)
     encoder = Encoder(source, features, len(task.decoder.labels))
-    model = task.model(features, encoder)
+    encoder.head.start_from(lexicon_prior(features, task.decoder))
+    model = task.model(features, encoder.to(encoder.device))
 
-    size = min(_BATCH_TOKENS, len(corpus.units) // _MIN_BATCHES + 1)
-    passes = [minibatches(corpus.lengths, size, task.random) for _ in range(task.passes or _PASSES)]
+    pieces = encoder.piece_counts(corpus.forms)
+    size = min(_BATCH_PIECES, int(pieces.sum()) // _MIN_BATCHES + 1)
+    passes = [minibatches(pieces, size, task.random) for _ in range(task.passes or _PASSES)]
     steps = [(number, group) for number, groups in enumerate(passes, 1) for group in groups]
     run = _Run(encoder, _checkpoint_path(task, corpus, source, len(steps)))
     run.resume()
@@ -98,7 +102,8 @@ class _Run:
         self.optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
 
     def update(self, pace: float) -> None:
-        for group, rate in zip(self.optimiser.param_groups, (_BODY_RATE, _HEAD_RATE), strict=True):
+        rates = _BODY_RATE / self.encoder.body.config.hidden_size, _HEAD_RATE
+        for group, rate in zip(self.optimiser.param_groups, rates, strict=True):
             group["lr"] = pace * rate
         self.optimiser.step()
         self.optimiser.zero_grad()
