@@ -153,7 +153,7 @@ class Tokeniser:
     def _split_word(self, word: str) -> list[str]:
         if word.isalnum() and not word.endswith(self._rules.enclitics):
             return [word]
-        tokens = []
+        tokens: list[str] = []
         for part in self._rules.split_clitics(word, self._parts_of_speech):
             pieces = _HYPHEN.split(part)
             whole = len(pieces) == 1 or self._parts_of_speech(word_key(part))

@@ -83,6 +83,8 @@ def test_files_as_people_save_them_read_alike_and_read_back(save, text):
         ("non\tB\ndi\tE\noh\tI\ngas\tS\n", "form,pos"),
         ("Il\til\tRDms\t_\ngas\tgas\tSmn\t_\n", "form,lemma,pos,label"),
         ("The\t_\tDT\tO\njury\t_\tNN\tO\n", "form,_,pos,label"),
+        ("lemmas\tPOS\tword\nthe\tDT\tThe\n", "lemma,pos,form"),
+        ("Word Tag\nThe DT\nword NN\n", "form,pos"),
         ("The\tO\t0.991\njury\tB-x\t0.500\n", "form,label,_"),
         ("1\tThe\tDT\tthe\n2\tjury\tNN\tjury\n", "_,form,pos,lemma"),
     ],
@@ -96,6 +98,7 @@ def test_layout_is_recognised(save, text, names):
     [
         "Hello\n",
         "Dogs bark\n",
+        "Text labels matter\nto all of us who read them.\n",
         "Hello.\nGoodbye.\n",
         "Roses are red\nViolets are blue\n",
         "Buy milk .\nSell eggs .\n",
@@ -145,6 +148,7 @@ def test_two_label_columns_need_naming_except_for_scoring(save):
         (CLEAN.replace("B-verb", "verb"), "line 3: 'verb.motion' is not a label"),
         ("My corpus\n" + CLEAN, "line 1: this row has 1 column,"),
         (CLEAN.replace("\t", ";"), "separated by ';'"),
+        ('"The"\t"O"\n"jury"\t"B-x"\n', "in quotes"),
         ("The\tDT\tthe\tO\njury\tNN\tjury\tB-x\n", "--columns form,pos,lemma,label"),
     ],
 )

@@ -107,6 +107,13 @@ def check_labels(labels: Sequence[str], lines: Sequence[int], source: str) -> Se
     return labels
 
 
+def check_number(number: str, before: int, source: str, line: int) -> None:
+    """Words count from 1 in each sentence, which shows up a blank line too many or too few."""
+    if (number == "1") != (before == 0):
+        remedy = "Put a blank line before it" if before else "Remove the blank line before it"
+        raise InputError(source, line, f"word {number[:9]} is out of place here. {remedy}")
+
+
 def unless_empty(column: Sequence[str]) -> Sequence[str] | None:
     """A column, or None if it holds only the placeholder `_`."""
     return None if column[0] == "_" and column.count("_") == len(column) else column

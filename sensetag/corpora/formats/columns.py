@@ -26,8 +26,8 @@ _SPACES = re.compile(r"[ \t]+")
 def split_row(line: str, separator: str) -> list[str]:
     """The cells of a row. Between tabs, a cell may hold spaces or be empty."""
     if separator == "\t":
-        return [cell.strip() for cell in line.split("\t")]
-    return _SPACES.split(line.strip())
+        return [cell.strip(" ") for cell in line.split("\t")]
+    return _SPACES.split(line.strip(" \t"))
 
 
 class _Table(NamedTuple):

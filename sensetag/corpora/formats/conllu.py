@@ -11,6 +11,7 @@ from sensetag.corpora.formats.base import (
     LabelRows,
     LineFormat,
     check_labels,
+    check_number,
     unless_empty,
     unnamed_document,
 )
@@ -67,7 +68,9 @@ class Conllu(LineFormat):
             sentences.append(
                 Sentence(
                     columns[_FORM],
-                    *(unless_empty(columns[index]) for index in (_LEMMA, _UPOS, _XPOS)),
+                    unless_empty(columns[_LEMMA]),
+                    unless_empty(columns[_UPOS]),
+                    unless_empty(columns[_XPOS]),
                     labels=to_iob2(labels) if labels else None,
                     source=block.source,
                     line=lines[0],
@@ -102,7 +105,8 @@ def _words(block: Block) -> Iterator[tuple[list[int], list[list[str]], str | Non
     """The line numbers, the ten columns and the document of each sentence's syntactic words."""
     document = block.document
     for paragraph in block.paragraphs():
-        lines, rows = [], []
+        lines: list[int] = []
+        rows: list[list[str]] = []
         for number, line in paragraph:
             if line.lstrip().startswith("#"):
                 if newdoc := _NEWDOC.match(line):
@@ -111,9 +115,7 @@ def _words(block: Block) -> Iterator[tuple[list[int], list[list[str]], str | Non
                 problem = "a CoNLL-U row has an ID and nine more fields between tabs. Mend the row"
                 raise InputError(block.source, number, problem)
             elif fields[0].isdigit():
-                if fields[0] == "1" and rows:
-                    problem = "a new sentence starts here. Put a blank line before it"
-                    raise InputError(block.source, number, problem)
+                check_number(fields[0], len(rows), block.source, number)
                 lines.append(number)
                 rows.append(fields)
         if rows:

@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sensetag.corpora.formats.base import FIELDS, Block, LabelRows, LineFormat, unless_empty
+from sensetag.corpora.formats.base import (
+    FIELDS,
+    Block,
+    LabelRows,
+    LineFormat,
+    check_number,
+    unless_empty,
+)
 from sensetag.corpora.labels import OUTSIDE, UNANNOTATED, chunks
 from sensetag.corpora.sentence import Sentence
 from sensetag.errors import InputError
@@ -94,11 +101,12 @@ class Dimsum(LineFormat):
 def _tokens(block: Block) -> Iterator[tuple[int, list[list[str]]]]:
     """The first line and the nine columns of each sentence."""
     for paragraph in block.paragraphs():
-        rows = []
+        rows: list[list[str]] = []
         for number, line in paragraph:
             if (fields := split_token(line)) is None:
                 problem = "a DiMSUM row has nine fields between tabs, the fifth O, B or I. Mend it"
                 raise InputError(block.source, number, problem)
+            check_number(fields[0], len(rows), block.source, number)
             rows.append(fields)
         yield paragraph[0][0], [list(column) for column in zip(*rows, strict=True)]
 

@@ -31,13 +31,17 @@ def parse_names(columns: str | Sequence[str]) -> tuple[str, ...]:
     """The value of --columns, checked."""
     given = re.split(r"[,\s]+", columns.strip()) if isinstance(columns, str) else columns
     names = tuple(_NAMES.get(name.lower(), "?") for name in given)
-    counts = Counter(names)
-    if counts["?"] or counts["form"] != 1 or counts["lemma"] > 1 or counts["pos"] > 1:
+    if not _is_layout(names):
         raise SensetagError(
             f"cannot use --columns {','.join(given)}: name each column in order, as form (once), "
             "lemma, pos, label or _ (not read), such as form,pos,_,label"
         )
     return names
+
+
+def _is_layout(names: Sequence[str]) -> bool:
+    counts = Counter(names)
+    return not counts["?"] and counts["form"] == 1 and max(counts["lemma"], counts["pos"]) <= 1
 
 
 def find_layout(
@@ -57,10 +61,13 @@ def find_layout(
     has_tabs = _share(numbered, lambda row: "\t" in row[1].strip()) >= 0.5
     separator = "\t" if has_tabs or (names and len(names) == 1) else " "
     rows = [split_row(line.rstrip(), separator) for _, line in numbered]
-    header_line = numbered[0][0] if len(rows) > 1 and _is_header(rows[0]) else None
-    rows = rows[1:] if header_line else rows
+    header = _header_names(rows[0]) if len(rows) > 1 else None
+    header_line = numbered[0][0] if header else None
+    rows = rows[1:] if header else rows
     width = Counter(map(len, rows)).most_common(1)[0][0]
     separator = "\t" if width == 1 else separator
+    if not names and header and len(header) == width > 1 and _is_layout(header):
+        names = header
     if names:
         return Columns(names, separator, header_line)
 
@@ -68,8 +75,10 @@ def find_layout(
     kinds = _kinds(regular)
     if width == 1:
         _refuse_other_separators([row[0] for row in regular], source)
-    if not (certain or header_line or _is_table(rows, regular, kinds, has_tabs)):
+    if not (certain or _is_table(rows, regular, kinds, has_tabs)):
         return None
+    if _share(regular, lambda row: any(len(c) > 2 and c[0] == c[-1] == '"' for c in row)) > 0.9:
+        raise InputError(source, None, "its cells are in quotes. Save it without quoting")
     names, doubt = _name_columns(kinds)
     return Columns(names, separator, header_line, doubt)
 
@@ -78,10 +87,12 @@ def _share(items: Sequence[Sequence[object]], test: Callable[..., object]) -> fl
     return sum(bool(test(item)) for item in items) / len(items)
 
 
-def _is_header(row: Row) -> bool:
-    names = [_NAMES.get(re.sub(r"[\W_]|s$", "", cell.lower())) for cell in row]
-    known = {name for name in names if name} | {"tag" for cell in row if cell.lower() == "tag"}
-    return "form" in known and len(known) > 1 and len(row) - len(known) < 3
+def _header_names(row: Row) -> tuple[str, ...] | None:
+    """What a row calls each column (`?` if that is unclear), or None if it is no header."""
+    cells = [re.sub(r"[\W_]", "", cell.lower()) for cell in row]
+    names = tuple(_NAMES.get(cell) or _NAMES.get(cell.removesuffix("s"), "?") for cell in cells)
+    says_more = bool({"lemma", "pos", "label"} & set(names)) or "tag" in cells
+    return names if "form" in names and says_more and names.count("?") < 3 else None
 
 
 def _kinds(rows: Sequence[Row]) -> list[str]:
