@@ -1,1 +1,18 @@
-"""Word sense disambiguation and cross-level similarity."""
+"""Word sense disambiguation, and the similarity of texts of different sizes."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sensetag.similarity.model import SimilarityModel
+
+__all__ = ["load"]
+
+
+def load(model: str | Path = "classic") -> SimilarityModel:
+    """Open a similarity model: `classic`, `encoder` or the folder of a trained one."""
+    from sensetag.similarity.model import SimilarityModel
+
+    return SimilarityModel.load(model)

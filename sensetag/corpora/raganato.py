@@ -1,0 +1,86 @@
+"""Reads the XML and the key files of the all-words WSD framework of Raganato et al. (2017)."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from sensetag.errors import InputError
+from sensetag.files import read_lines
+
+_WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "AUX": "v", "ADJ": "a", "ADV": "r"}
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A token, or a multiword unit. `pos` is WordNet's letter or "", and an instance has an `id`."""
+
+    form: str
+    lemma: str
+    pos: str
+    id: str | None = None
+
+
+def is_xml(start: str) -> bool:
+    """Whether a file that begins so is meant as a corpus of this kind."""
+    return re.match(r"\s*<(\?xml|!--|corpus|text|sentence)", start) is not None
+
+
+def read_texts(pieces: Iterable[str], source: str | Path) -> Iterator[list[list[Item]]]:
+    """Each `<text>` of a corpus, as its sentences, from the XML in any number of pieces."""
+    sentences: list[list[Item]] = []
+    found = False
+    for element in _read_elements(pieces, source):
+        if element.tag == "sentence":
+            words = (word for word in element if word.tag in ("wf", "instance"))
+            if items := [_read_item(source, word) for word in words]:
+                sentences.append(items)
+                found = True
+            element.clear()
+        elif element.tag == "text" and sentences:
+            yield sentences
+            sentences = []
+    if sentences:
+        yield sentences
+    if not found:
+        problem = "this XML has no <sentence> of <wf> and <instance>. Give plain text instead"
+        raise InputError(source, None, problem)
+
+
+def _read_elements(pieces: Iterable[str], source: str | Path) -> Iterator[Any]:
+    parser: Any = ElementTree.XMLPullParser()
+    try:
+        for number, piece in enumerate(pieces):
+            parser.feed(piece if number else piece.lstrip())
+            yield from (element for _, element in parser.read_events())
+        parser.close()
+    except ElementTree.ParseError as error:
+        problem = f"the XML is broken ({str(error).partition(': line')[0]}). Mend it"
+        raise InputError(source, error.position[0], problem) from error
+    yield from (element for _, element in parser.read_events())
+
+
+def _read_item(path: str | Path, word: ElementTree.Element) -> Item:
+    form = " ".join((word.text or "").split())
+    identifier = word.get("id") if word.tag == "instance" else None
+    if word.tag == "instance" and not identifier:
+        raise InputError(path, None, f"the <instance> {form!r} has no id. Give each one an id")
+    pos = word.get("pos", "").upper()
+    return Item(form, word.get("lemma") or form, _WORDNET_POS.get(pos, ""), identifier)
+
+
+def read_keys(path: str | Path) -> dict[str, set[str]]:
+    """The sense keys of each instance id."""
+    keys: dict[str, set[str]] = {}
+    for number, line in read_lines(path):
+        if fields := line.split():
+            if len(fields) < 2 or not all("%" in key for key in fields[1:]):
+                raise InputError(path, number, "expected an instance id, then its sense keys")
+            keys.setdefault(fields[0], set()).update(key.lower() for key in fields[1:])
+    if not keys:
+        raise InputError(
+            path, None, "there are no keys. Write an id and its sense keys on each line"
+        )
+    return keys

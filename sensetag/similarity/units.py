@@ -1,0 +1,140 @@
+"""Finds what there is to disambiguate in a sentence: words and multiword units, with their senses."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, chunks
+from sensetag.corpora.raganato import Item
+from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.stop_words import STOP_WORDS
+from sensetag.corpora.wordnet_tables import PARTS_OF_SPEECH
+from sensetag.corpora.words import word_key
+from sensetag.similarity.bags import Array
+from sensetag.similarity.inventory import Inventory, lemma_key
+from sensetag.tagger.model import Model
+
+MIN_WORDS_TO_TAG = 3
+
+_POS_OF_PREFIX = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
+_POS_OF_SUPERSENSE = {name: _POS_OF_PREFIX[name.partition(".")[0]] for name in SUPERSENSES}
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """The words at positions `tokens`, and their possible senses: none if WordNet lacks them."""
+
+    text: str
+    tokens: range
+    senses: tuple[int, ...]
+    # The tagger's probability of each of SUPERSENSES, where it is to be trusted.
+    evidence: Array | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A sentence with its units."""
+
+    sentence: Sentence
+    units: Sequence[Unit]
+
+
+class UnitFinder:
+    """The tagger gives the parts of speech and the multiword units, and WordNet the senses."""
+
+    def __init__(self, inventory: Inventory, tagger: Model) -> None:
+        self._inventory, self._tagger = inventory, tagger
+
+    def in_sentences(self, sentences: Sequence[Sentence]) -> list[Passage]:
+        tagged = zip(self._tagger.label(sentences), self._evidence(sentences), strict=True)
+        return [
+            Passage(sentence, list(self._tagged_units(sentence.forms, labels, evidence)))
+            for sentence, (labels, evidence) in zip(sentences, tagged, strict=True)
+        ]
+
+    def in_fragment(self, sentences: Sequence[Sentence], pos: str = "") -> list[Passage]:
+        """The units of a text that is one WordNet entry or too short to tag, and else nothing.
+
+        Without `pos`, every part of speech is possible, as in the paper's Table 4.
+        """
+        if len(sentences) != 1:
+            return []
+        forms = sentences[0].forms
+        words = [at for at, form in enumerate(forms) if any(map(str.isalnum, form))]
+        tokens = range(words[0], words[-1] + 1) if words else range(0)
+        whole = " ".join(forms[tokens.start : tokens.stop])
+        if senses := self._inventory.senses(whole, pos) or self._inventory.senses(whole):
+            return [Passage(sentences[0], [Unit(whole, tokens, senses)])]
+        if len(words) >= MIN_WORDS_TO_TAG:
+            return []
+        units = [
+            Unit(forms[at], range(at, at + 1), self._inventory.senses(forms[at]))
+            for at in words
+            if _is_content_word(forms[at])
+        ]
+        return [Passage(sentences[0], units)]
+
+    def in_items(self, sentences: Sequence[Sequence[Item]]) -> list[Passage]:
+        """The instances of Raganato's XML, which come with their lemma and part of speech."""
+        tokens = [[item.form.replace("_", " ").split() or ["_"] for item in s] for s in sentences]
+        plain = [Sentence([form for forms in each for form in forms]) for each in tokens]
+        passages = []
+        for items, forms, sentence, evidence in zip(
+            sentences, tokens, plain, self._evidence(plain), strict=True
+        ):
+            starts = np.cumsum([0, *map(len, forms)]).tolist()
+            units = [
+                Unit(item.form, range(start, stop), self._item_senses(item), evidence[start])
+                for item, start, stop in zip(items, starts, starts[1:], strict=False)
+                if item.id
+            ]
+            passages.append(Passage(sentence, units))
+        return passages
+
+    def _item_senses(self, item: Item) -> tuple[int, ...]:
+        pos = item.pos or PARTS_OF_SPEECH
+        exact = self._inventory.wordnet.senses(lemma_key(item.lemma), pos)
+        return (
+            tuple(exact)
+            or self._inventory.senses(item.lemma, pos)
+            or self._inventory.senses(item.lemma)
+        )
+
+    def _evidence(self, sentences: Sequence[Sentence]) -> list[Array]:
+        """For each sentence, tokens by SUPERSENSES."""
+        columns = np.array(self._tagger.classes)[:, None] == np.array(SUPERSENSES)
+        return [each[:, 1:] @ columns for each in self._tagger.probabilities(sentences)]
+
+    def _tagged_units(
+        self, forms: Sequence[str], labels: Sequence[str], evidence: Array
+    ) -> Iterator[Unit]:
+        spans = {start: (stop, name) for start, stop, name in chunks(labels)}
+        start = 0
+        while start < len(forms):
+            stop, name = spans.get(start, (start + 1, OUTSIDE))
+            unit = self._unit(forms, range(start, stop), name, evidence[start])
+            is_name = (
+                name.startswith("noun") and forms[start].istitle() and forms[stop - 1].istitle()
+            )
+            if stop > start + 1 and not unit.senses and not is_name:
+                # WordNet lacks the expression, so its words stand alone.
+                stop, name = start + 1, OUTSIDE
+                unit = self._unit(forms, range(start, stop), name, evidence[start])
+            if _is_content_word(forms[start]) or (name != OUTSIDE and (unit.senses or is_name)):
+                yield unit
+            start = stop
+
+    def _unit(self, forms: Sequence[str], tokens: range, label: str, evidence: Array) -> Unit:
+        """Takes the label's part of speech or, if WordNet has no such word, the next likeliest."""
+        text = " ".join(forms[tokens.start : tokens.stop])
+        likelihood = dict.fromkeys(PARTS_OF_SPEECH, 0.0)
+        for (name, pos), chance in zip(_POS_OF_SUPERSENSE.items(), evidence.tolist(), strict=True):
+            likelihood[pos] += chance + (name == label)
+        ranked = sorted(likelihood, key=lambda pos: -likelihood[pos])
+        senses = next(filter(None, (self._inventory.senses(text, pos) for pos in ranked)), ())
+        return Unit(text, tokens, senses, evidence)
+
+
+def _is_content_word(form: str) -> bool:
+    return any(map(str.isalpha, form)) and word_key(form) not in STOP_WORDS
