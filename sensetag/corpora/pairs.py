@@ -1,12 +1,13 @@
 """Reads pairs of texts to compare, and the scores given to them."""
 
 import csv
+import logging
 import math
 import re
-from collections import Counter
+import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 from pathlib import Path
 
 from sensetag.errors import InputError
@@ -16,16 +17,20 @@ LEVELS = ("paragraph2sentence", "sentence2phrase", "phrase2word", "word2sense")
 
 _SENSE = re.compile(r"[^%#\t]+(%\d:\d[\w:.'-]*(?:/\S*)?|#[a-z]#-?\d+)", re.IGNORECASE)
 _ITEM_ID = re.compile(r"(?:(\S*?)[-_])?\d+|\S+\d")
-_COLUMN_NAME = re.compile(
-    r"(text|sentence|sent|string|word|item|doc|document|phrase|term|question|s|t)[ _-]?[12ab]"
-    r"|((first|second|left|right|larger?|smaller|small|long|longer|short|shorter|source|target)"
-    r"([ _-]?(text|side|sentence))?)|paragraph|sentence|phrase|word|sense([ _-]?key)?|text|[ab]",
+_TEXT_NAME = re.compile(
+    r"(text|sentence|sent|string|word|item|doc|document|phrase|term|question|title|column|col|s|t)"
+    r"[ _.-]?[12ab]|(first|second|left|right|larger?|small(er)?|long(er)?|short(er)?|source|target)"
+    r"([ _-]?(text|side|size|sentence))?|paragraph|sentence|phrase|word|sense([ _-]?key)?|text|[ab]"
+    r"|premise|hypothesis|query|document|reference|candidate|original|paraphrase|summary",
     re.IGNORECASE,
 )
+_ID_NAME = re.compile(r"((item|pair)[ _-]?)?id", re.IGNORECASE)
 _SCORE_NAME = re.compile(r"[^\W\d][\w -]*")
 _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 
 Row = tuple[int, list[str]]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +59,11 @@ def read_pairs(path: str | Path, encoding: str = "utf-8") -> list[Pair]:
             del others[0]
         item = _ITEM_ID.fullmatch(others[0]) if others else None
         if len(others) > 1 or (others and others[0] and not item):
-            problem = "expected two texts, then at most an item id. Remove the other columns"
-            raise InputError(path, line, f"{problem}, or quote a text that holds the separator")
+            problem = (
+                "expected two texts, then at most an item id. Name the two columns text1 and text2 "
+                "in a header, or quote a text that holds the separator"
+            )
+            raise InputError(path, line, problem)
         pairs.append(Pair(first, second, item[1] if item else None, str(path), line))
     if len(pairs) > 1 and all(pair.genre is None for pair in pairs):
         _refuse_numbered_rows(pairs)
@@ -69,7 +77,7 @@ def _refuse_numbered_rows(pairs: list[Pair]) -> None:
 
 
 def _read_table(path: str | Path, encoding: str) -> list[Row]:
-    """The rows that hold pairs, all of one width, without any title, header or empty row."""
+    """The rows that hold pairs, without any title, header or empty row."""
     lines = [text for _, text in read_lines(path, encoding)]
     # Excel may name the separator on a line of its own.
     if lines and re.fullmatch("sep=.", lines[0]):
@@ -78,26 +86,48 @@ def _read_table(path: str | Path, encoding: str) -> list[Row]:
     rows = [(line, cells) for line, cells in _split(path, lines, separator) if any(cells)]
     if not rows:
         raise InputError(path, None, "there are no pairs. Write two texts on each line")
-    header = next((at for at, (_, cells) in enumerate(rows[:5]) if _is_header(cells)), -1)
-    if all(sum(map(bool, cells)) == 1 for _, cells in rows[: max(header, 0)]):
-        rows = rows[header + 1 :]
+    header, rows = _take_header(path, rows)
     if not rows:
         raise InputError(path, None, "there is a header but no pair. Write two texts on each line")
-    width = max(2, Counter(len(cells) for _, cells in rows).most_common(1)[0][0])
+    width = len(header) or max(2, statistics.mode(len(cells) for _, cells in rows))
+    texts = _text_columns(header) or [0, 1]
     for line, cells in rows:
-        if len(cells) < 2 or any(cells[width:]):
+        if len(cells) <= texts[1] or any(cells[width:]):
             raise InputError(
                 path,
                 line,
                 f"expected {width} columns between {_SEPARATORS[separator]}, and found "
                 f"{len(cells)}. Write one pair a line, and quote a text that holds the separator",
             )
+    if header:
+        return [(line, _named_cells(header, cells, texts)) for line, cells in rows]
     used = max(2, *(place + 1 for _, cells in rows for place, cell in enumerate(cells) if cell))
     return [(line, cells[:used]) for line, cells in rows]
 
 
-def _is_header(cells: list[str]) -> bool:
-    return len(cells) > 1 and cells[0] != cells[1] and all(map(_COLUMN_NAME.fullmatch, cells[:2]))
+def _named_cells(header: list[str], cells: list[str], texts: list[int]) -> list[str]:
+    """The two texts of a row, and its item id if it has one."""
+    ids = (cell for name, cell in zip(header, cells, strict=False) if _ID_NAME.fullmatch(name))
+    return [*(cells[place] for place in texts), next(filter(_ITEM_ID.fullmatch, ids), "")]
+
+
+def _take_header(path: str | Path, rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The row that names two columns of texts, if only titles come before it, and the rest."""
+    for at, (line, cells) in enumerate(rows[:5]):
+        # In the task's format, an item id tells a pair of such words from a header.
+        has_data = any(cell[-1:].isdigit() and not _TEXT_NAME.fullmatch(cell) for cell in cells)
+        if len(_text_columns(cells)) == 2 and not has_data:
+            log.info("%s: line %d is read as a header", path, line)
+            return cells, rows[at + 1 :]
+        if sum(map(bool, cells)) > 1:
+            break
+    return [], rows
+
+
+def _text_columns(names: list[str]) -> list[int]:
+    return [
+        at for at, name in enumerate(names) if _TEXT_NAME.fullmatch(name) and names.count(name) == 1
+    ]
 
 
 def _choose_separator(path: str | Path, lines: list[str]) -> str:
@@ -106,12 +136,12 @@ def _choose_separator(path: str | Path, lines: list[str]) -> str:
     if suffix == ".tsv" or 2 * sum("\t" in line for line in filled) >= len(filled):
         return "\t"
 
-    def rows_of_two(separator: str) -> int:
+    def rows_split(separator: str) -> int:
         rows = _split(path, filled, separator, strict=False)
-        return sum(len(cells) > 1 and not any(cells[3:]) for _, cells in rows)
+        return sum(len(cells) > 1 for _, cells in rows)
 
     # On a tie every line has a semicolon, which is far rarer in a text than a comma.
-    return max(";,", key=rows_of_two) if rows_of_two(";") else ","
+    return max(";,", key=rows_split) if rows_split(";") else ","
 
 
 def _split(
@@ -142,7 +172,7 @@ def _unquote(cell: str) -> str:
 
 
 def read_scores(path: str | Path, encoding: str = "utf-8") -> list[float]:
-    """One score a line. A header, and the task's optional column of confidences, are passed over."""
+    """One score a line. A header, and the task's column of confidences, are passed over."""
     rows = [(line, text.strip()) for line, text in read_lines(path, encoding)]
     filled = [(line, text) for line, text in rows if text.strip(",;")]
     scores = []
@@ -157,6 +187,9 @@ def read_scores(path: str | Path, encoding: str = "utf-8") -> list[float]:
         if others and not re.fullmatch(r"0(\.\d+)?|1(\.0+)?|\d\d?(\.\d+)?|100", others[0]):
             raise InputError(path, line, f"{others[0][:40]!r} is no confidence. Remove its column")
         scores.append(score)
+    is_numbered = len(scores) > 2 and all(b == a + 1 for a, b in pairwise(scores))
+    if is_numbered and len(filled[-1][1].split()) > 1:
+        raise InputError(path, None, "the first column numbers the rows. Remove it")
     if not scores:
         raise InputError(path, None, "there are no scores. Write one number a line")
     return scores

@@ -15,7 +15,7 @@ _WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "AUX": "v", "ADJ": "a", 
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """A token, or a multiword unit. `pos` is WordNet's letter or "", and an instance has an `id`."""
+    """A token, or a multiword unit. `pos` is WordNet's letter or "". An instance has an `id`."""
 
     form: str
     lemma: str
@@ -52,6 +52,7 @@ def read_texts(pieces: Iterable[str], source: str | Path) -> Iterator[list[list[
 def _read_elements(pieces: Iterable[str], source: str | Path) -> Iterator[Any]:
     parser: Any = ElementTree.XMLPullParser()
     try:
+        # A blank line before the declaration is not XML, but is easily typed.
         for number, piece in enumerate(pieces):
             parser.feed(piece if number else piece.lstrip())
             yield from (element for _, element in parser.read_events())

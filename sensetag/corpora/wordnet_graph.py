@@ -36,11 +36,12 @@ class WordNet:
 
     def __init__(self, tables: Tables, cache: Path, stamp: list[Any]) -> None:
         self._arrays, lists = tables
-        self.cache, self._stamp = cache, stamp
+        self._cache, self._stamp = cache, stamp
         self._lemma_rows = {lemma: row for row, lemma in enumerate(lists["lemmas"])}
         self.gloss_words: list[str] = lists["gloss_words"]
         self.synset_of_sense = self._arrays["sense_synsets"]
         self.tag_counts = self._arrays["sense_counts"]
+        self.sense_numbers = self._arrays["sense_numbers"]
         # Each synset's position in SUPERSENSES.
         self.supersenses = self._arrays["supersenses"]
 
@@ -54,7 +55,7 @@ class WordNet:
 
     def derived(self, name: str, build: Callable[[], Tables]) -> Tables:
         """What follows from WordNet alone, built once and cached beside it."""
-        return _cached(self.cache / name, self._stamp, build)
+        return _cached(self._cache / name, self._stamp, build)
 
     def __len__(self) -> int:
         return len(self.supersenses)
@@ -87,9 +88,6 @@ class WordNet:
     def key(self, sense: int) -> str:
         return self._text("keys", sense)
 
-    def pos(self, sense: int) -> str:
-        return chr(self._arrays["sense_pos"][sense])
-
     def synonyms(self, synset: int) -> list[str]:
         return self._text("synonyms", synset).split("\t")
 
@@ -103,10 +101,18 @@ class WordNet:
     @cached_property
     def related(self) -> sparse.csr_array:
         """Synsets by synsets: 1, in both directions, for every relation but antonymy."""
-        ends = self._arrays["pointers"]
-        ones = np.ones(ends.shape[1], np.float32)
-        pointers = sparse.csr_array((ones, tuple(ends)), shape=(len(self), len(self)))
+        pointers = self._graph("pointers")
         return (pointers + pointers.T).sign().tocsr()
+
+    @cached_property
+    def hypernyms(self) -> sparse.csr_array:
+        """Synsets by synsets: 1 where the row is a kind or an instance of the column."""
+        return self._graph("hypernyms")
+
+    def _graph(self, name: str) -> sparse.csr_array:
+        ends = self._arrays[name]
+        ones = np.ones(ends.shape[1], np.float32)
+        return sparse.csr_array((ones, tuple(ends)), shape=(len(self), len(self)))
 
     @cached_property
     def gloss_columns(self) -> dict[str, int]:

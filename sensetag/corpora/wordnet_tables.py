@@ -4,7 +4,7 @@ import gc
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from sensetag.errors import SensetagError
 PARTS_OF_SPEECH = "nvar"
 _FILES = {"n": "data.noun", "v": "data.verb", "a": "data.adj", "r": "data.adv"}
 _ANTONYM = "!"
+_HYPERNYMS = ("@", "@i")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -64,7 +65,7 @@ def _read_synsets() -> Iterator[_Synset]:
             if line.startswith(" "):
                 continue
             record, _, gloss = line.partition("|")
-            offset, supersense, _, word_count, *fields = record.split()
+            offset, supersense, kind, word_count, *fields = record.split()
             words_end = 2 * int(word_count, 16)
             # An adjective may carry its position, as in `galore(ip)`.
             words = [word.partition("(")[0].replace("_", " ") for word in fields[:words_end:2]]
@@ -72,6 +73,9 @@ def _read_synsets() -> Iterator[_Synset]:
                 (fields[at], (fields[at + 2].replace("s", "a"), int(fields[at + 1])))
                 for at in range(words_end + 1, words_end + 1 + 4 * int(fields[words_end]), 4)
             ]
+            if kind == "s":
+                # Adjectives have no hypernyms, but a satellite is a kind of its head.
+                pointers = [(symbol.replace("&", "@"), target) for symbol, target in pointers]
             yield _Synset((pos, int(offset)), int(supersense), words, pointers, gloss.strip())
 
 
@@ -81,23 +85,26 @@ def _tabulate(synsets: Sequence[_Synset]) -> Tables:
     lemma_starts: dict[str, int] = {}
     for number, sense in enumerate(senses):
         lemma_starts.setdefault(sense.lemma, number)
-    pointers = np.array(
-        [
+
+    def pointers(is_wanted: Callable[[str], bool]) -> NDArray[np.int32]:
+        ends = [
             (row, rows[target])
             for row, synset in enumerate(synsets)
             for symbol, target in synset.pointers
-            if target != synset.address and symbol != _ANTONYM
-        ],
-        np.int32,
-    ).T
+            if target != synset.address and is_wanted(symbol)
+        ]
+        return np.array(ends, np.int32).T
+
     vocabulary, glosses = _count_gloss_words(synsets)
     arrays = {
         "lemma_starts": np.array([*lemma_starts.values(), len(senses)], np.int32),
         "sense_synsets": np.array([rows[sense.pos, sense.offset] for sense in senses], np.int32),
         "sense_counts": np.array([sense.tag_count for sense in senses], np.int32),
+        "sense_numbers": np.array([sense.number for sense in senses], np.uint8),
         "sense_pos": np.array([ord(sense.pos) for sense in senses], np.uint8),
         "supersenses": np.array([synset.supersense for synset in synsets], np.uint8),
-        "pointers": pointers,
+        "pointers": pointers(lambda symbol: symbol != _ANTONYM),
+        "hypernyms": pointers(_HYPERNYMS.__contains__),
         "gloss_data": glosses.data.astype(np.uint8),
         "gloss_indices": glosses.indices.astype(np.int32),
         "gloss_indptr": glosses.indptr.astype(np.int32),

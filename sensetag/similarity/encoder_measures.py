@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensetag.similarity.bags import Array, cosines, normalise
+from sensetag.similarity.bags import Array, cosines, groups, normalise, shares
 from sensetag.similarity.terms import Terms
 
 
@@ -28,18 +28,35 @@ def _unit(vector: Array) -> Array:
     return np.asarray(vector / np.linalg.norm(vector))
 
 
+def _sentences(side: Terms) -> tuple[Array, list[int], Array]:
+    """The vector of every sentence, the sentences of each text, and each one's weight.
+
+    An encoder heeds the start of its input most, so it is given one sentence at a time.
+    """
+    texts = [[each.text or "" for each in text] or [""] for text in side.fragments.sentences]
+    sentences = [sentence for text in texts for sentence in text]
+    vectors = side.resources.encoder.encode(sentences, side.resources.keep_texts)
+    weights = np.sqrt([sentence.count(" ") + 1 for sentence in sentences])
+    return vectors, [len(text) for text in texts], weights
+
+
+def _texts(side: Terms) -> Array:
+    vectors, sizes, weights = _sentences(side)
+    return normalise(groups(sizes, weights) @ vectors)
+
+
 def encoded(larger: Terms, smaller: Terms) -> dict[str, Array]:
     """Cosines between the encoded texts, and those vectors themselves."""
-    texts = _encode_texts(larger), _encode_texts(smaller)
-    return {"encoder": cosines(*texts), "encoder topics": np.hstack(texts)}
-
-
-def _encode_texts(side: Terms) -> Array:
-    """An encoder heeds the start of a text most, so it reads the sentences in both orders."""
-    texts = [[sentence.text or "" for sentence in each] for each in side.fragments.sentences]
-    encode = side.resources.encoder.texts
-    forwards = encode([" ".join(text) for text in texts])
-    return normalise(forwards + encode([" ".join(reversed(text)) for text in texts]))
+    texts = _texts(larger), _texts(smaller)
+    vectors, sizes, weights = _sentences(larger)
+    matches = cosines(vectors, np.repeat(texts[1], sizes, axis=0))
+    starts = np.cumsum([0, *sizes[:-1]])
+    return {
+        "encoder": cosines(*texts),
+        "encoder best sentence": np.maximum.reduceat(matches, starts),
+        "encoder mean sentence": shares(groups(sizes, weights)) @ matches,
+        "encoder topics": np.hstack(texts),
+    }
 
 
 def encoded_glosses(larger: Terms, smaller: Terms) -> dict[str, Array]:
@@ -50,13 +67,14 @@ def encoded_glosses(larger: Terms, smaller: Terms) -> dict[str, Array]:
 
 def _encode(side: Terms) -> list[_Encoded]:
     synsets, probabilities = zip(*side.readings, strict=True)
-    vectors = side.resources.encoder.synsets(np.concatenate(synsets))
+    glosses = map(side.resources.inventory.gloss, np.concatenate(synsets).tolist())
+    vectors = side.resources.encoder.encode(list(glosses), keep=True)
     by_text = np.split(vectors, np.cumsum([len(each) for each in synsets])[:-1])
     return [
         _Encoded(text, glosses, chances / chances.sum())
         if len(glosses)
         else _Encoded(text, text[None], np.ones(1))
-        for text, glosses, chances in zip(_encode_texts(side), by_text, probabilities, strict=True)
+        for text, glosses, chances in zip(_texts(side), by_text, probabilities, strict=True)
     ]
 
 

@@ -50,7 +50,7 @@ class Candidates:
     def lesk(self) -> Array:
         """The paper's score: 0.5 cos(extended gloss, sentence) + 0.5 p(sense | word)."""
         (cosine,) = self._gloss_cosines(self._vectors.add, [self._sentences])
-        return GLOSS_FACTOR * cosine + (1 - GLOSS_FACTOR) * self._prior
+        return GLOSS_FACTOR * cosine + (1 - GLOSS_FACTOR) * self.prior
 
     @cached_property
     def probabilities(self) -> Array:
@@ -65,8 +65,8 @@ class Candidates:
         """For each sense: its prior, its rank, its super-sense's odds, and two gloss cosines."""
         contexts = [self._sentences, self._nearby() @ self._sentences]
         gloss_cosines = self._gloss_cosines(self._vectors.add_distinctive, contexts)
-        ranks = np.arange(len(self.senses)) - self.starts[self._unit_of_sense] + 1
-        columns = [np.log(self._prior), -np.log(ranks), self._tagger_odds(), *gloss_cosines]
+        ranks = self._inventory.wordnet.sense_numbers[self.senses].astype(float)
+        columns = [np.log(self.prior), -np.log(ranks), self._tagger_odds(), *gloss_cosines]
         return np.column_stack(columns)
 
     def _gloss_cosines(
@@ -81,7 +81,7 @@ class Candidates:
             yield np.concatenate([[], *(glosses[senses] @ vector for senses, vector in parts)])
 
     @cached_property
-    def _prior(self) -> Array:
+    def prior(self) -> Array:
         """p(sense | word) = (its count in SemCor + 1) / (the word's count + its senses)."""
         return self._shares(self._inventory.wordnet.tag_counts[self.senses] + 1)
 
@@ -92,7 +92,7 @@ class Candidates:
         """log(the tagger's probability of the super-sense / what the prior alone gives it)."""
         classes = self._inventory.wordnet.supersenses[self.synsets]
         _, cells = np.unique(self._unit_of_sense * 256 + classes, return_inverse=True)
-        expected = np.bincount(cells, self._prior)[cells]
+        expected = np.bincount(cells, self.prior)[cells]
         tagged = expected.copy()
         for unit, start, stop in zip(self.units, self.starts, self.starts[1:], strict=False):
             if unit.evidence is not None:

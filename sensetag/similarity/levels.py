@@ -27,7 +27,8 @@ def tidy(text: str) -> str:
         raise SensetagError(
             f"a text has over {MAX_TEXT_CHARACTERS:,} characters: compare it part by part"
         )
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    # An argument typed in another encoding arrives with lone surrogates.
+    return " ".join(unicodedata.normalize("NFC", text.encode(errors="replace").decode()).split())
 
 
 def split_pos(word: str) -> tuple[str, str]:

@@ -6,17 +6,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from scipy import sparse
+
 from sensetag.corpora.labels import SUPERSENSES
 from sensetag.corpora.wordnet_graph import WordNet
 from sensetag.errors import SensetagError
 from sensetag.similarity.bags import Array
-from sensetag.similarity.gloss_encoder import GlossEncoder
+from sensetag.similarity.cached_encoder import CachedEncoder
 from sensetag.similarity.inventory import Inventory
 from sensetag.similarity.synset_graph import open_synset_space
+from sensetag.similarity.taxonomy import open_ancestry
 from sensetag.similarity.units import UnitFinder
 from sensetag.similarity.word_vectors import WordVectors
 from sensetag.tagger.model import Model
-from sensetag.wordspace.sentence_encoder import DEFAULT_ENCODER, SentenceEncoder
+from sensetag.wordspace.sentence_encoder import DEFAULT_ENCODER
 from sensetag.wordspace.space import Space
 
 
@@ -29,6 +32,8 @@ class Resources:
     encoder_name: str = DEFAULT_ENCODER
     # What the encoder must make of a fixed sentence, to be the one that a model was trained on.
     encoder_fingerprint: Array | None = field(default=None, repr=False)
+    # Whether encoded texts are cached on disk, as glosses always are.
+    keep_texts: bool = False
 
     @cached_property
     def wordnet(self) -> WordNet:
@@ -60,8 +65,12 @@ class Resources:
         return open_synset_space(self.wordnet)
 
     @cached_property
-    def encoder(self) -> GlossEncoder:
-        encoder = GlossEncoder(SentenceEncoder(self.encoder_name), self.inventory)
+    def ancestry(self) -> sparse.csr_array:
+        return open_ancestry(self.wordnet)
+
+    @cached_property
+    def encoder(self) -> CachedEncoder:
+        encoder = CachedEncoder(self.encoder_name)
         wanted, found = self.encoder_fingerprint, encoder.fingerprint
         if wanted is not None and (wanted.shape != found.shape or wanted @ found < 0.99):
             raise SensetagError(

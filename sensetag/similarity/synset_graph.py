@@ -15,7 +15,7 @@ CYCLES = 2
 
 
 def page_rank(seeds: sparse.csr_array, graph: sparse.csr_array) -> sparse.csr_array:
-    """For each row of priors, the ranks within the sub-graph of its synsets and their neighbours."""
+    """For each row of priors, the ranks in the sub-graph of its synsets and their neighbours."""
     reached = (seeds + seeds @ graph).sorted_indices()
     # All sub-graphs are ranked at once, as the separate parts of one graph. A node is a row and
     # a synset, and is found by the number row * synsets + synset.

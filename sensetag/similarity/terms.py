@@ -63,7 +63,7 @@ class Terms:
 
     @cached_property
     def synsets(self) -> sparse.csr_array:
-        """The root of each sense's probability, as people weigh rarer senses too when they judge."""
+        """The root of each sense's probability, as people who judge weigh rarer senses too."""
         found = self.fragments.candidates
         units = bags([[] if t.unit is None else [t.unit] for t in self.terms], len(found.units))
         return shares(units @ self.fragments.synsets_of_units(np.sqrt(found.probabilities)))
@@ -92,10 +92,11 @@ class Terms:
     def readings(self) -> list[tuple[Array, Array]]:
         """The likeliest synsets, with their probabilities, of each text that is a single unit."""
         found, readings = self.fragments.candidates, []
+        numbers = self.resources.wordnet.sense_numbers[found.senses]
         for first, count in zip(self.first_units, self.fragments.unit_counts, strict=False):
             places = np.arange(*found.starts[first : first + 2]) if count == 1 else np.arange(0)
-            places = places[np.argsort(-found.probabilities[places], kind="stable")[:MAX_READINGS]]
-            readings.append((found.synsets[places], found.probabilities[places]))
+            places = places[np.lexsort((numbers[places], -found.prior[places]))[:MAX_READINGS]]
+            readings.append((found.synsets[places], found.prior[places]))
         return readings
 
 

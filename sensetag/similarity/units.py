@@ -1,4 +1,4 @@
-"""Finds what there is to disambiguate in a sentence: words and multiword units, with their senses."""
+"""Finds what there is to disambiguate: words and multiword units, with their senses."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

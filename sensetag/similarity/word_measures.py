@@ -1,5 +1,7 @@
 """The measures that `classic` adds to the paper's. Each function gives a family of them."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import sparse
 
@@ -22,7 +24,7 @@ def _likeness(larger: Terms, smaller: Terms, first: Array, second: Array) -> lis
 def _shared_items(larger: Terms, smaller: Terms, items: sparse.csr_array) -> list[Array]:
     """The same for sparse rows: those of all the larger texts, then of all the smaller."""
     starts = np.cumsum([0, *larger.sizes, *smaller.sizes])
-    texts = [items[start:stop] for start, stop in zip(starts, starts[1:], strict=False)]
+    texts = [items[start:stop] for start, stop in pairwise(starts)]
     pairs = zip(texts, texts[len(larger.sizes) :], strict=False)
     return [(rows @ columns.T).toarray() for rows, columns in pairs]
 

@@ -65,7 +65,7 @@ class WordVectors:
 
     def rarity(self, rows: Array) -> Array:
         """Stands for IDF: by Zipf's law, the log of a word's rank is its information."""
-        return np.asarray(np.log1p(rows / 20), np.float32)
+        return np.asarray(np.log1p((rows + 1) / 20), np.float32)
 
     @cached_property
     def _centre(self) -> Array:

@@ -21,9 +21,7 @@ class SentenceEncoder:
             import torch
             import transformers
 
-        self.name = name
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
-        dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
@@ -31,7 +29,7 @@ class SentenceEncoder:
                 name, trust_remote_code=False
             )
             self._model = transformers.AutoModel.from_pretrained(
-                name, dtype=dtype, use_safetensors=True, trust_remote_code=False
+                name, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
             ).to(self._device)
         except (OSError, ValueError) as error:
             raise SensetagError(
@@ -58,6 +56,6 @@ class SentenceEncoder:
                 rows, batch = zip(*windows[start : start + size], strict=True)
                 with torch.inference_mode():
                     states = self._model(torch.tensor(batch, device=self._device)).last_hidden_state
-                np.add.at(vectors, list(rows), states.float().sum(1).cpu().numpy())
+                np.add.at(vectors, list(rows), states.sum(1).cpu().numpy())
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
