@@ -35,6 +35,24 @@ def plain_name(path: str | Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSORS else path
 
 
+def list_files(path: str | Path) -> list[Path]:
+    """The file itself, or the files under a folder in order, without the hidden ones."""
+    if str(path) == "-" or not Path(path).is_dir():
+        return [Path(path)]
+    files: list[Path] = []
+    visited = set()
+    # A folder that cannot be listed is kept as a file, so that reading it names the fault.
+    walk = os.walk(path, onerror=lambda error: files.append(Path(error.filename)), followlinks=True)
+    for folder, subfolders, names in walk:
+        real = Path(folder).resolve()
+        is_new = real not in visited
+        visited.add(real)
+        subfolders[:] = sorted(name for name in subfolders if is_new and not name.startswith("."))
+        found = (Path(folder, name) for name in names if is_new and not name.startswith("."))
+        files += [file for file in found if not file.is_fifo() and not file.is_socket()]
+    return sorted(files)
+
+
 @contextmanager
 def open_bytes(path: str | Path) -> Iterator[IO[bytes]]:
     """Open a file for reading, decompressed. Whatever goes wrong in reading it names the file."""
@@ -88,7 +106,7 @@ def _not_text(path: str | Path, line: int, encoding: str) -> InputError:
         path,
         line,
         f"this is not {encoding.upper()} text. Save it as UTF-8, or name its encoding with "
-        "--encoding (such as cp1252 or utf-16)",
+        "--encoding (such as cp1252 or utf-16). From PDF, Word or Excel, export plain text",
     )
 
 

@@ -1,5 +1,6 @@
 """Maps a function over batches: in this process, in local processes or on a Dask cluster."""
 
+import logging
 import os
 import signal
 import threading
@@ -10,6 +11,8 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from sensetag.errors import SensetagError, needs_extra
+
+logger = logging.getLogger(__name__)
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
@@ -50,15 +53,8 @@ def start_workers(jobs: int | None = 1, scheduler: str | None = None) -> Iterato
     """`jobs` local processes (one a core if None), or the Dask cluster at `scheduler`."""
     jobs = jobs or core_count()
     if scheduler:
-        with needs_extra("cluster"):
-            from distributed import Client
-        try:
-            client = Client(scheduler, timeout=10)
-        except (OSError, ValueError) as error:
-            raise SensetagError(f"no Dask scheduler answers at {scheduler}: check it") from error
-        with client:
-            threads = max(sum(client.nthreads().values()), 1)
-            yield Workers(threads, lambda work, batch: client.submit(work, batch, pure=False))
+        with _cluster(scheduler) as workers:
+            yield workers
     elif jobs == 1:
         yield Workers()
     else:
@@ -75,6 +71,29 @@ def start_workers(jobs: int | None = 1, scheduler: str | None = None) -> Iterato
             ) from error
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[Workers]:
+    from concurrent.futures import CancelledError
+
+    with needs_extra("cluster"):
+        from distributed import Client, KilledWorker
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError) as error:
+        raise SensetagError(f"no Dask scheduler answers at {scheduler}: check it") from error
+    with client:
+        if not client.nthreads():
+            logger.info("Waiting for a worker to join %s", scheduler)
+            client.wait_for_workers(1)
+        threads = sum(client.nthreads().values())
+        try:
+            yield Workers(threads, lambda work, batch: client.submit(work, batch, pure=False))
+        except (KilledWorker, CancelledError) as error:
+            raise SensetagError(
+                f"the cluster at {scheduler} lost its scheduler or its workers: see their logs"
+            ) from error
 
 
 def _prepare_worker() -> None:

@@ -22,7 +22,8 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 BUILTIN = Path(__file__).parent / "builtin"
 
-# Of a larger array only the size and both ends are checked, so that a wide space opens at once.
+# Of a larger array in a space or an index, only the size and both ends are checked, so that it opens
+# at once. A model is always checked whole.
 _MAX_HASHED_BYTES = 64 << 20
 
 
@@ -60,6 +61,7 @@ class Stored:
 
     folder: Path
     kind: str
+    format_version: int
     settings: dict[str, Any]
     provenance: dict[str, Any]
     hash: str
@@ -104,12 +106,13 @@ def create(target: str | Path, kind: str) -> Iterator[Draft]:
         draft = Draft(staging / "new")
         draft.folder.mkdir(parents=True)
         yield draft
+        paths = {name: draft.folder / name for name in _file_names(draft.folder)}
         manifest = {
             "kind": kind,
             "format_version": FORMAT_VERSION,
             "settings": draft.settings,
             "provenance": draft.provenance,
-            "files": {name: _describe(draft.folder / name) for name in _file_names(draft.folder)},
+            "files": {name: _describe(path, kind == "model") for name, path in paths.items()},
         }
         manifest["hash"] = _hash(json.loads(json.dumps(manifest)))
         text = json.dumps(manifest, indent=1, ensure_ascii=False)
@@ -131,7 +134,9 @@ def open_stored(folder: str | Path, kind: str | None = None) -> Stored:
     wanted = kind or "model, space or index"
     if not (folder / MANIFEST).is_file():
         cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
-        raise SensetagError(f"{folder} is not a sensetag {wanted}: {cause}")
+        built_in = ", ".join(_built_in(kind))
+        choice = f". Built in: {built_in}" if built_in and not folder.exists() else ""
+        raise SensetagError(f"{folder} is not a sensetag {wanted}: {cause}{choice}")
 
     def damaged(cause: str) -> SensetagError:
         return SensetagError(f"{folder} is damaged: {cause}. Copy it again, or rebuild it")
@@ -158,9 +163,10 @@ def open_stored(folder: str | Path, kind: str | None = None) -> Stored:
             continue
         if not (folder / name).is_file():
             raise damaged(f"{name} is missing")
-        if _describe(folder / name) != description:
+        if _describe(folder / name, "sha256" in description) != description:
             raise damaged(f"{name} has been cut short or changed")
-    return Stored(folder, manifest["kind"], manifest["settings"], manifest["provenance"], digest)
+    del manifest["files"]
+    return Stored(folder, hash=digest, **manifest)
 
 
 def locate(name: str | Path) -> Path:
@@ -170,15 +176,21 @@ def locate(name: str | Path) -> Path:
     return Path(name)
 
 
+def _built_in(kind: str | None) -> Iterator[str]:
+    for manifest in sorted(BUILTIN.glob(f"*/{MANIFEST}")):
+        if kind in (None, json.loads(manifest.read_bytes())["kind"]):
+            yield manifest.parent.name
+
+
 def _file_names(folder: Path) -> list[str]:
     files = (path for path in folder.rglob("*") if path.is_file())
     return sorted(path.relative_to(folder).as_posix() for path in files)
 
 
-def _describe(path: Path) -> dict[str, int | str]:
+def _describe(path: Path, whole: bool) -> dict[str, int | str]:
     size = path.stat().st_size
     with path.open("rb") as stream:
-        if size <= _MAX_HASHED_BYTES or path.suffix != ".npy":
+        if whole or size <= _MAX_HASHED_BYTES or path.suffix != ".npy":
             return {"bytes": size, "sha256": hashlib.file_digest(stream, "sha256").hexdigest()}
         start = stream.read(1 << 20)
         stream.seek(size - (1 << 20))

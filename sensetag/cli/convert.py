@@ -25,8 +25,8 @@ def convert(
 ) -> None:
     """Write a corpus in another format, with its labels as IOB2."""
     from sensetag.corpora import writing
-    from sensetag.corpora.reading import Reading, list_files
-    from sensetag.files import open_output
+    from sensetag.corpora.reading import Reading
+    from sensetag.files import list_files, open_output
     from sensetag.tagger.pipeline import ModelOnDisk
 
     reading = Reading(format, columns, encoding)

@@ -2,7 +2,6 @@
 
 import io
 import logging
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from sensetag.corpora.labels import chunks
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.tokeniser import Tokeniser
 from sensetag.errors import InputError, SensetagError
-from sensetag.files import plain_name, read_blocks
+from sensetag.files import list_files, plain_name, read_blocks
 
 logger = logging.getLogger(__name__)
 
@@ -55,17 +54,23 @@ class Reading:
         """The format of a file, and its blocks. The file is read once, so it may be a pipe."""
         pieces = read_blocks(path, self.encoding)
         start = list(islice(pieces, 1))
-        found = self._recognise("".join(start), str(path)) or Text(tokeniser or Tokeniser())
+        found = self._recognise("".join(start)) or Text(tokeniser or Tokeniser())
         return found, _cut_blocks(chain(start, pieces), found, str(path))
 
-    def _recognise(self, start: str, source: str) -> Format | None:
+    def label_rows(self, path: str | Path) -> tuple[Format, Iterator[LabelRows]]:
+        """The format of a file, and each sentence's labels as they stand, for scoring."""
+        found, blocks = self.open(path)
+        report_format(path, found)
+        return found, (rows for block in blocks for rows in found.label_rows(block))
+
+    def _recognise(self, start: str) -> Format | None:
         """The format of a file that begins with `start`, or None for raw text."""
         if self.format == "text":
             return None
         lines = re.split(r"\r\n?|\n", start, maxsplit=_SAMPLE_LINES)[:_SAMPLE_LINES]
         if self.columns or self.format == "columns":
             names = parse_names(self.columns) if self.columns else None
-            return find_layout(lines, source, names, certain=True)
+            return find_layout(lines, names, certain=True)
         if self.format:
             return {"conllu": Conllu(), "dimsum": Dimsum(), "semcor": Semcor()}[self.format]
         if _SEMCOR_START.match(start):
@@ -77,7 +82,7 @@ class Reading:
             return Conllu()
         if 2 * sum(split_token(row) is not None for row in rows) >= len(rows) > 0:
             return Dimsum()
-        return find_layout(lines, source)
+        return find_layout(lines)
 
 
 def _cut_blocks(pieces: Iterable[str], format: Format, source: str) -> Iterator[Block]:
@@ -103,24 +108,6 @@ def _cut_blocks(pieces: Iterable[str], format: Format, source: str) -> Iterator[
     if text := rest.text + newlines.decode("", final=True):
         text += "" if text.endswith("\n") else "\n"
         yield Block(text, source, rest.line, rest.offset, rest.document)
-
-
-def list_files(path: str | Path) -> list[Path]:
-    """The file itself, or the files under a folder in order, without the hidden ones."""
-    if str(path) == "-" or not Path(path).is_dir():
-        return [Path(path)]
-    files: list[Path] = []
-    visited = set()
-    # A folder that cannot be listed is kept as a file, so that reading it names the fault.
-    walk = os.walk(path, onerror=lambda error: files.append(Path(error.filename)), followlinks=True)
-    for folder, subfolders, names in walk:
-        real = Path(folder).resolve()
-        is_new = real not in visited
-        visited.add(real)
-        subfolders[:] = sorted(name for name in subfolders if is_new and not name.startswith("."))
-        found = (Path(folder, name) for name in names if is_new and not name.startswith("."))
-        files += [file for file in found if not file.is_fifo() and not file.is_socket()]
-    return sorted(files)
 
 
 def open_labelled(
@@ -153,7 +140,9 @@ def _ask_for_columns(layout: Columns) -> str:
 
 def report_format(path: str | Path, format: Format) -> None:
     name = "standard input" if str(path) == "-" else path
-    logger.info("%s: read as %s", name, format.describe())
+    is_guess = isinstance(format, Columns) and format.doubt and "label" not in format.names[-2:]
+    advice = ". That is a guess: if it is wrong, give --columns" if is_guess else ""
+    logger.info("%s: read as %s%s", name, format.describe(), advice)
 
 
 def read_sentences(
@@ -200,14 +189,3 @@ def _no_labels(format: Format) -> str:
         f"read as {format.describe()}, it has no labelled span. Give a corpus with labels such as "
         "B-noun.act, or name its layout with --from or --columns"
     )
-
-
-def read_label_rows(
-    path: str | Path,
-    format: str | None = None,
-    columns: ColumnNames = None,
-    encoding: str = "utf-8",
-) -> tuple[Format, Iterator[LabelRows]]:
-    """The format of a file, and each sentence's labels as they stand, for scoring."""
-    found, blocks = Reading(format, columns, encoding).open(path)
-    return found, (rows for block in blocks for rows in found.label_rows(block))

@@ -137,7 +137,9 @@ class Tokeniser:
             ):
                 return [*tokens[:-1], tokens[-1] + "."]
         has_apostrophe = "'" in tokens or "’" in tokens
-        return self._join_clipped(tokens) if has_apostrophe else tokens
+        # With an invisible character between them, two tokens would join into no part of the text.
+        is_whole = has_apostrophe and sum(map(len, tokens)) == len(chunk)
+        return self._join_clipped(tokens) if is_whole else tokens
 
     def _keeps_period(self, dotted: str, following: str) -> bool:
         word = dotted.removesuffix(".")

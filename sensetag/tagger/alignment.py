@@ -9,7 +9,7 @@ from sensetag.corpora.formats.base import Format, LabelRows
 from sensetag.corpora.formats.columns import Columns
 from sensetag.corpora.formats.dimsum import Dimsum, from_dimsum
 from sensetag.corpora.labels import OUTSIDE, UNANNOTATED
-from sensetag.corpora.reading import Reading, read_label_rows
+from sensetag.corpora.reading import Reading
 from sensetag.corpora.words import spelling
 from sensetag.errors import InputError, SensetagError
 from sensetag.tagger.scoring import first_tokens
@@ -59,7 +59,7 @@ def _first_tokens(rows: LabelRows) -> LabelRows:
 
 
 def _read(path: str | Path, reading: Reading) -> tuple[Format, Iterator[LabelRows]]:
-    found, sentences = read_label_rows(path, reading.format, reading.columns, reading.encoding)
+    found, sentences = reading.label_rows(path)
     if not isinstance(found, Dimsum):
         return found, sentences
 

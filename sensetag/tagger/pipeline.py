@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from sensetag import storage
 from sensetag.corpora.formats.base import Block, Format
 from sensetag.corpora.formats.text import Text
-from sensetag.corpora.reading import Reading, list_files, report_format
+from sensetag.corpora.reading import Reading, report_format
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.tokeniser import Tokeniser
 from sensetag.errors import InputError, SensetagError
-from sensetag.files import plain_name
+from sensetag.files import list_files, plain_name
 from sensetag.parallel import Workers, start_workers
 from sensetag.progress import Progress, silent
 

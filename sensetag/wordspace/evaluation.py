@@ -1,7 +1,9 @@
 """Scores a space against people's ratings of word pairs, such as WordSim-353."""
 
 import csv
+import logging
 import math
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +14,8 @@ from sensetag.corpora.words import word_key
 from sensetag.errors import InputError, SensetagError
 from sensetag.files import read_lines
 from sensetag.wordspace.space import Space
+
+logger = logging.getLogger(__name__)
 
 # These come with gensim.
 NAMED_FILES = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}
@@ -55,6 +59,8 @@ def read_rated_pairs(path: str | Path, encoding: str = "utf-8") -> list[RatedPai
             pairs.append(pair)
         elif pairs or position >= _MAX_HEADER_LINES:
             raise InputError(path, number, "expected two words and then a rating. Mend the line")
+        else:
+            logger.info("%s: line %d is taken for a header", path, number)
     if not pairs:
         raise InputError(path, None, "no line has two words and then a rating")
     return pairs
@@ -76,7 +82,7 @@ def _pair(line: str, separator: str) -> RatedPair | None:
 
 def _number(cell: str) -> float | None:
     try:
-        number = float(cell.replace(",", ".").replace("−", "-"))
+        number = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         return None
     return number if math.isfinite(number) else None

@@ -213,10 +213,9 @@ def _store(journal: Journal, target: str | Path, files: Sources) -> None:
     if not pages:
         journal.keep(0)
         names = ", ".join(map(str, files.files[:3])) or "the sources"
-        raise SensetagError(
-            f"no article was found in {names}. Redirects, "
-            "category pages and talk pages are not articles: use a pages-articles dump"
-        )
+        advice = "Redirects, category and talk pages are not articles: use a pages-articles dump"
+        advice = f"Mend the {len(skipped):,} page(s) that were skipped" if skipped else advice
+        raise SensetagError(f"no article was found in {names}. {advice}")
     counts = np.zeros(lines("words"), np.int64)
     for chunk in journal.chunks("tokens", max(_ITEMS_AT_ONCE, len(counts))):
         counts += np.bincount(chunk, minlength=len(counts))

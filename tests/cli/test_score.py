@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -58,6 +59,13 @@ def test_the_table_says_what_was_ill_formed(run):
 def test_a_file_saved_on_windows_scores_the_same(run, write):
     saved = write("windows.tsv", "\ufeff" + BOTH.replace(" ", "\t").replace("\n", "\r\n"))
     assert run("score", saved, "--json").out == run("score", "-", "--json", stdin=BOTH).out
+
+
+def test_a_title_and_quotes_change_no_score(run):
+    quoted = re.sub(r"\S+", r'"\g<0>"', BOTH).replace(" ", "\t")
+    result = run("score", "-", "--json", stdin=f"The first run\n\n{quoted}")
+    assert result.out == run("score", "-", "--json", stdin=BOTH).out
+    assert "line 1 starts a title" in result.err
 
 
 def test_two_files_may_differ_in_layout_and_quotes(run, write):

@@ -1,8 +1,12 @@
+import csv
+import io
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensetag.corpora.reading import Reading, read_label_rows, read_sentences
+from sensetag.corpora.reading import Reading, read_sentences
 from sensetag.errors import InputError, SensetagError
 
 CLEAN = (
@@ -61,6 +65,12 @@ def test_reads_four_columns(save):
         "Word\tLemma\tPOS\tLabel\n" + CLEAN,
         "# sent_id = 1\n" + CLEAN,
         "# sent_id = 1\n" + CLEAN.replace("\t", " "),
+        "My small corpus\n" + CLEAN,
+        "My small corpus\n\n" + CLEAN.replace("\t", " "),
+        "Export\t\t\t\nDate\ttoday\t\t\n\t\t\t\nWord\tLemma\tPOS\tLabel\n" + CLEAN,
+        CLEAN.replace("\t", ","),
+        CLEAN.replace("\t", ";").replace("\n", ";;\n").replace("\n;;\n", "\n;;;;;\n"),
+        *(re.sub(r"\S+", r'"\g<0>"', CLEAN).replace("\t", mark) for mark in "\t ,"),
         CLEAN.replace("B-noun.group", "I-noun.group"),
         CLEAN.replace("B-verb", "S-verb").replace("I-noun", "E-noun"),
     ],
@@ -68,7 +78,7 @@ def test_reads_four_columns(save):
 def test_files_as_people_save_them_read_alike_and_read_back(save, text):
     clean = content(save(CLEAN))
     assert content(save(text)) == clean
-    _, rows = read_label_rows(save(annotated(save(text))))
+    _, rows = Reading().label_rows(save(annotated(save(text))))
     assert [(each.forms, each.labels) for each in rows] == [(row[0], ["B-x"] * 3) for row in clean]
 
 
@@ -106,6 +116,7 @@ def test_layout_is_recognised(save, text, names):
         "\tAn indented line of prose.\n\tAnd one more of them.\n",
         "1\tThe first one was good.\n2\tThe second one was not.\n3\tNor was the next one.\n",
         "1 of the men came to see us all today\n",
+        '"Yes," he said.\n"No," said she.\n"Why?"\n',
     ],
 )
 def test_prose_is_not_taken_for_columns(save, text):
@@ -122,8 +133,16 @@ def test_docstart_needs_neither_the_columns_nor_a_blank_line(save):
     path = save("-DOCSTART-\tone\nA\tDT\tO\ndog\tNN\tB-x\n-DOCSTART- -X- -X- O\nB\tNN\tO\n")
     sentences = [(each.forms, each.document) for each in read_sentences(path)]
     assert sentences == [(["A", "dog"], "one"), (["B"], "document at line 4")]
-    assert [rows.is_document_start for rows in read_label_rows(path)[1]] == [True, False] * 2
+    assert [rows.is_document_start for rows in Reading().label_rows(path)[1]] == [True, False] * 2
     assert annotated(path).startswith("-DOCSTART-\tone\tO\nA\tDT\tO\tB-x\n")
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+def test_a_spreadsheet_quotes_only_some_cells(save, separator):
+    rows = [["-DOCSTART-", "O"], ['"', "O"], [",", "O"], ["", ""], ["dog", "B-x"], [";", "O"]]
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=separator).writerows(rows)
+    assert [row[0] for row in content(save(stream.getvalue()))] == [['"', ","], ["dog", ";"]]
 
 
 def test_a_form_may_hold_a_space(save):
@@ -135,7 +154,7 @@ def test_two_label_columns_need_naming_except_for_scoring(save):
     with pytest.raises(InputError, match="--columns form,pos,_,label"):
         content(path)
     assert content(path, columns="form,pos,_,label")[0][3] == ["B-ORG", "O"]
-    (rows,) = read_label_rows(path)[1]
+    (rows,) = Reading().label_rows(path)[1]
     assert (rows.gold, rows.labels, list(rows.lines)) == (["B-NP", "B-VP"], ["I-ORG", "O"], [1, 2])
 
 
@@ -146,9 +165,8 @@ def test_two_label_columns_need_naming_except_for_scoring(save):
         (CLEAN.replace("York\tNNP", "York\tx\tNNP"), "line 6: this row has 5 columns"),
         (CLEAN.replace("jury\tjury", "\tjury"), "line 2: this row has no form"),
         (CLEAN.replace("B-verb", "verb"), "line 3: 'verb.motion' is not a label"),
-        ("My corpus\n" + CLEAN, "line 1: this row has 1 column,"),
-        (CLEAN.replace("\t", ";"), "separated by ';'"),
-        ('"The"\t"O"\n"jury"\t"B-x"\n', "in quotes"),
+        ("Yes\n" + CLEAN, "line 1: this row has 1 column,"),
+        ("Oh oh UH O\n" + CLEAN, "line 1: this row has 1 column,"),
         ("The\tDT\tthe\tO\njury\tNN\tjury\tB-x\n", "--columns form,pos,lemma,label"),
     ],
 )

@@ -3,7 +3,7 @@
 import conllu
 import pytest
 
-from sensetag.corpora.reading import Reading, read_corpus, read_label_rows, read_sentences
+from sensetag.corpora.reading import Reading, read_corpus, read_sentences
 from sensetag.errors import InputError
 
 CONLLU = """# newdoc id = primo
@@ -79,7 +79,7 @@ def test_conllu_is_given_back_with_only_misc_changed(save):
 
 def test_conllu_keeps_its_gold_labels_through_two_taggings(save):
     twice = annotated(save(annotated(save(CONLLU), ["B-x"] * 4)), ["B-y"] * 4)
-    (rows,) = read_label_rows(save(twice))[1]
+    (rows,) = Reading().label_rows(save(twice))[1]
     assert (rows.gold, rows.labels) == (["_", "O", "_", "B-noun.object"], ["B-y"] * 4)
     assert rows.lines == [3, 5, 6, 7]
 
@@ -104,7 +104,7 @@ def test_a_gappy_dimsum_unit_keeps_its_first_part(save):
     (sentence,) = read_sentences(save(DIMSUM))
     expected = ["O", "B-verb.motion", "O", "B-noun.object", "I-noun.object", "O", "O", "O"]
     assert sentence.labels == expected
-    (rows,) = read_label_rows(save(DIMSUM))[1]
+    (rows,) = Reading().label_rows(save(DIMSUM))[1]
     assert rows.labels[:4] == ["", "v.motion", "", "n.natural_object"]
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensetag import files
-from sensetag.corpora.reading import FORMATS, list_files, read_corpus, read_sentences
+from sensetag.corpora.reading import FORMATS, read_corpus, read_sentences
 from sensetag.errors import InputError
 
 PROSE = "Mr. Li’s dog ran to the U.S. border. “Why?” she asked. Nobody knew."
@@ -14,6 +14,7 @@ TEXTS = {
     "paragraphs": f"{PROSE}\r\n\r\n" * 200,
     "a book on one line": f"{PROSE} " * 200,
     "columns": "".join(f"-DOCSTART-\td{n}\tO\n" + "A\tO\ndog\tB-x\r\n\n" * 30 for n in range(9)),
+    "a spreadsheet": '"A","O"\n"dog","B-x"\n"",""\n' * 300,
     "conllu": "".join(
         f"# newdoc id = {n}\n" + "1\tA\ta\tX\t_\t_\t0\troot\t_\t_\n\n" * 30 for n in range(9)
     ),
@@ -73,7 +74,7 @@ def test_folders_are_listed_in_order_without_hidden_files_or_loops(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "a/loop").symlink_to(tmp_path)
-    assert list_files(tmp_path) == [tmp_path / "a/c.txt", tmp_path / "b.txt"]
+    assert files.list_files(tmp_path) == [tmp_path / "a/c.txt", tmp_path / "b.txt"]
 
 
 PIECES = [*"\t\t\n\n \r#_1O", "B-x", "NN", "dog", "-DOCSTART-", "\t_" * 8, "<contextfile>", "word"]

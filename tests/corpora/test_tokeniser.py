@@ -42,6 +42,7 @@ def split(text, language="en"):
         ("See https://a.org/x?y=1, or a.b@c.org.", "See https://a.org/x?y=1 , or a.b@c.org ."),
         ("@ann_1 #fun :-) wow!!! <3", "@ann_1 #fun :-) wow !!! | <3"),
         ("nice😀👍🏽👩‍🔬🇮🇹", "nice 😀 👍🏽 👩‍🔬 🇮🇹"),
+        ("Ann\u200b's", "Ann ' s"),
         ("a\tb\u00a0c \u200b d", "a b c d"),
     ],
 )

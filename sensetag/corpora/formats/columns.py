@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sensetag.corpora.formats.base import (
@@ -14,20 +14,13 @@ from sensetag.corpora.formats.base import (
     check_labels,
     unnamed_document,
 )
+from sensetag.corpora.formats.cells import Dialect
 from sensetag.corpora.labels import OUTSIDE, UNANNOTATED, to_iob2
 from sensetag.corpora.sentence import Sentence
 from sensetag.errors import InputError
 
 DOCSTART = "-DOCSTART-"
-_DOCSTART_ROW = re.compile(rf"(?m)^[ \t]*{DOCSTART}(?!\S).*")
-_SPACES = re.compile(r"[ \t]+")
-
-
-def split_row(line: str, separator: str) -> list[str]:
-    """The cells of a row. Between tabs, a cell may hold spaces or be empty."""
-    if separator == "\t":
-        return [cell.strip(" ") for cell in line.split("\t")]
-    return _SPACES.split(line.strip(" \t"))
+DOCSTART_ROW = re.compile(rf"""(?m)^[ \t]*"?{DOCSTART}(?![^\s",;]).*""")
 
 
 class _Table(NamedTuple):
@@ -43,7 +36,9 @@ class Columns(LineFormat):
     """`names` has one of `form`, `lemma`, `pos`, `label` and `_` (not read) for each column."""
 
     names: tuple[str, ...]
-    separator: str = "\t"
+    dialect: Dialect = field(default_factory=Dialect)
+    # The lines above the table that hold a title, and the one that names the columns.
+    title_lines: tuple[int, ...] = ()
     header_line: int | None = None
     # Why the names are no more than a guess, if so.
     doubt: str | None = None
@@ -52,22 +47,26 @@ class Columns(LineFormat):
     suffix = ".tsv"
 
     def describe(self) -> str:
-        separated = "tab-separated" if self.separator == "\t" else "space-separated"
-        return f"{separated} columns {','.join(self.names)}"
+        title = f" (line {self.title_lines[0]} starts a title)" if self.title_lines else ""
+        return f"{self.dialect.describe()} columns {','.join(self.names)}{title}"
 
     @property
     def fields(self) -> tuple[str, ...]:
         return self.names
 
     def cut(self, text: str) -> int:
-        return max(super().cut(text), text.rfind(f"\n{DOCSTART}") + 1)
+        ends = [super().cut(text), text.rfind(f"\n{DOCSTART}") + 1]
+        if self.dialect.is_quoted:
+            whole = re.match(f"(?s:.*)\n{self.dialect.blank_row()}\n", text)
+            ends.append(whole.end() if whole else 0)
+        return max(ends)
 
     def last_document(self, block: Block) -> str | None:
         at = len(block.text)
         while (at := block.text.rfind(DOCSTART, 0, at)) >= 0:
-            if row := _DOCSTART_ROW.match(block.text, block.text.rfind("\n", 0, at) + 1):
+            if row := DOCSTART_ROW.match(block.text, block.text.rfind("\n", 0, at) + 1):
                 line = block.line + block.text.count("\n", 0, at)
-                return _document_name(split_row(row[0], self.separator), line)
+                return _document_name(self.dialect.split(row[0]), line)
         return block.document
 
     def has_labels(self, block: Block) -> bool:
@@ -117,9 +116,9 @@ class Columns(LineFormat):
             yield LabelRows(columns[wanted.index(form)], lines, last, next(iter(earlier), None))
 
     def annotate(self, block: Block, tagged: Sequence[Sentence]) -> str:
-        separator, lines = self.separator, block.text.split("\n")[:-1]
-        if separator == "\t" and "\t\n" in block.text:
-            lines = [self._without_stray_tabs(line) for line in lines]
+        separator, lines = self.dialect.separator, block.text.split("\n")[:-1]
+        if separator != " " and f"{separator}\n" in block.text:
+            lines = [self.dialect.without_empty_cells(line, len(self.names)) for line in lines]
         added = [[sentence.labels or () for sentence in tagged]]
         if tagged and tagged[0].confidences:
             added.append([format_confidences(sentence.confidences or ()) for sentence in tagged])
@@ -139,19 +138,20 @@ class Columns(LineFormat):
         text = "".join(slots)
         if DOCSTART in block.text:
             filler = (OUTSIDE, "1.000")[: len(added)]
-            text = _DOCSTART_ROW.sub(lambda row: separator.join([row[0].rstrip(), *filler]), text)
+            text = DOCSTART_ROW.sub(lambda row: separator.join([row[0].rstrip(), *filler]), text)
         return text
-
-    def _without_stray_tabs(self, line: str) -> str:
-        return "\t".join(line.split("\t")[: len(self.names)])
 
     def _tables(self, block: Block, wanted: Sequence[int]) -> Iterator[_Table]:
         """One search reads a tidy sentence. Any other is read line by line."""
+        if self.dialect.is_quoted:
+            yield from self._untidy_tables(block, wanted)
+            return
         find_rows, line = self._tidy_row(wanted).findall, block.line
-        has_documents, header_line = DOCSTART in block.text, self.header_line or 0
+        has_documents = DOCSTART in block.text
+        last_heading = max([self.header_line or 0, *self.title_lines])
         for paragraph in block.text.removesuffix("\n").split("\n\n"):
             rows, length = find_rows(paragraph), paragraph.count("\n") + 1
-            is_special = line <= header_line or (has_documents and DOCSTART in paragraph)
+            is_special = line <= last_heading or (has_documents and DOCSTART in paragraph)
             if len(rows) != length or is_special or paragraph[0] == "#":
                 yield from self._untidy_tables(Block(paragraph, block.source, line), wanted)
             elif len(wanted) == 1:
@@ -161,25 +161,27 @@ class Columns(LineFormat):
             line += length + 1
 
     def _tidy_row(self, wanted: Sequence[int]) -> re.Pattern[str]:
-        width, word = len(self.names), r"[^\t\n ]++"
+        width, separator, word = len(self.names), self.dialect.separator, r"[^\t\n ]++"
         # The search skips to a tab quickest. If that crosses a line end, the rows fall short.
-        unread = r"[^\t]*+" if self.separator == "\t" else word
+        unread = r"[^\t]*+" if separator == "\t" else word
         cells = [*[unread] * (width - 1), word]
         for at in wanted:
             cells[at] = f"({word})"
-        return re.compile(f"(?m)^{self.separator.join(cells)}$")
+        return re.compile(f"(?m)^{separator.join(cells)}$")
 
     def _untidy_tables(self, block: Block, wanted: Sequence[int]) -> Iterator[_Table]:
         width, form = len(self.names), self.names.index("form")
+        headings = {self.header_line, *self.title_lines}
         for paragraph in block.paragraphs():
             table = None
             for line, text in paragraph:
-                row = split_row(text, self.separator)
-                if _DOCSTART_ROW.match(text):
+                row = self.dialect.split(text)
+                if not any(row) or DOCSTART_ROW.match(text):
                     yield from [table] if table else []
-                    yield _Table(line, document=_document_name(row, line))
                     table = None
-                elif line != self.header_line and (table or not self._is_comment(text, row)):
+                    if any(row):
+                        yield _Table(line, document=_document_name(row, line))
+                elif line not in headings and (table or not self._is_comment(text, row)):
                     if len(row) < width or any(row[width:]) or not row[form]:
                         raise self._misfit(block.source, line, row)
                     table = table or _Table(line, [[] for _ in wanted])

@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import takewhile
 
-from sensetag.corpora.formats.columns import DOCSTART, Columns, split_row
-from sensetag.errors import InputError, SensetagError
+from sensetag.corpora.formats.cells import Dialect
+from sensetag.corpora.formats.columns import DOCSTART, DOCSTART_ROW, Columns
+from sensetag.errors import SensetagError
 
 _USUAL_LAYOUTS = (("form",), ("form", "pos"), ("form", "lemma", "pos"))
 
@@ -23,6 +26,8 @@ _LABEL_LIKE = re.compile(r"[Oo_]|[BIESULbies]-\S+")
 _TAG_LIKE = re.compile(r"[A-Z][A-Z0-9$:+|_-]{0,11}|[^\w\s]{1,2}|-[A-Z]+-")
 _NUMBER = re.compile(r"\d+(?:[.-]\d+)?")
 _PROSE = re.compile(r"[a-z]{4}[.,!?]$|.[。，]")
+_QUOTED = {'""""', '","'}
+_MAX_TITLE_ROWS = 6
 
 Row = Sequence[str]
 
@@ -45,42 +50,91 @@ def _is_layout(names: Sequence[str]) -> bool:
 
 
 def find_layout(
-    lines: Sequence[str], source: str, names: tuple[str, ...] | None = None, certain: bool = False
+    lines: Sequence[str], names: tuple[str, ...] | None = None, certain: bool = False
 ) -> Columns | None:
     """The layout of a file that starts with `lines`. None for running text, unless `certain`."""
-    numbered = [
-        (number, line)
+    filled = {
+        number: line.rstrip()
         for number, line in enumerate(lines, 1)
-        if line.strip() and not line.lstrip().startswith(DOCSTART)
-    ]
-    numbered = [row for row in numbered if not row[1].startswith("# ")] or numbered
-    if not numbered:
+        if line.strip() and not DOCSTART_ROW.match(line)
+    }
+    filled = {n: line for n, line in filled.items() if not line.startswith("# ")} or filled
+    dialect = _find_dialect(list(filled.values()), names) if filled else Dialect()
+    table = {n: row for n, line in filled.items() if (row := _trimmed(dialect.split(line)))}
+    if not table:
         has_documents = any(DOCSTART in line for line in lines)
         return Columns(names or ("form",)) if certain or has_documents else None
 
-    has_tabs = _share(numbered, lambda row: "\t" in row[1].strip()) >= 0.5
-    separator = "\t" if has_tabs or (names and len(names) == 1) else " "
-    rows = [split_row(line.rstrip(), separator) for _, line in numbered]
-    header = _header_names(rows[0]) if len(rows) > 1 else None
-    header_line = numbered[0][0] if header else None
-    rows = rows[1:] if header else rows
-    width = Counter(map(len, rows)).most_common(1)[0][0]
-    separator = "\t" if width == 1 else separator
+    numbers, rows = list(table), list(table.values())
+    width = _usual_width(rows)
+    title = _title_length(rows, width) if width > 1 else 0
+    header = _header_names(rows[title]) if len(rows) > title + 1 else None
+    rows = rows[title + bool(header) :]
+    width, has_separators = _usual_width(rows), dialect.separator != " "
+    if width == 1 and not has_separators:
+        dialect = replace(dialect, separator="\t")
+    layout = Columns((), dialect, tuple(numbers[:title]), numbers[title] if header else None)
     if not names and header and len(header) == width > 1 and _is_layout(header):
         names = header
     if names:
-        return Columns(names, separator, header_line)
+        return replace(layout, names=names)
 
     regular = [row for row in rows if len(row) == width]
     kinds = _kinds(regular)
-    if width == 1:
-        _refuse_other_separators([row[0] for row in regular], source)
-    if not (certain or _is_table(rows, regular, kinds, has_tabs)):
+    if not (certain or _is_table(rows, regular, kinds, has_separators)):
         return None
-    if _share(regular, lambda row: any(len(c) > 2 and c[0] == c[-1] == '"' for c in row)) > 0.9:
-        raise InputError(source, None, "its cells are in quotes. Save it without quoting")
     names, doubt = _name_columns(kinds)
-    return Columns(names, separator, header_line, doubt)
+    return replace(layout, names=names, doubt=doubt)
+
+
+def _find_dialect(lines: Sequence[str], names: tuple[str, ...] | None) -> Dialect:
+    has_tabs = _share(lines, lambda line: "\t" in line.strip()) >= 0.5
+    plain = Dialect("\t" if has_tabs or (names and len(names) == 1) else " ")
+    rows = list(map(plain.split, lines))
+    if plain.separator == " " and not _has_tags(rows):
+        # Prose has commas too, but then a space after them.
+        is_tight = _share(lines, re.compile(r"[,;] ").search) < 0.5
+        for dialect in (Dialect(",", is_quoted=True), Dialect(";", is_quoted=True)):
+            cells = [row for line in lines if (row := _trimmed(dialect.split(line)))]
+            if len(cells) > (1 if is_tight else 5) and _has_tags(cells):
+                return dialect
+    # A spreadsheet quotes only where it must, so the tokens `"` and `,` give it away.
+    seen = {cell for row in rows for cell in row}
+    quoted = _share(rows, lambda row: any(len(c) > 2 and c[0] == c[-1] == '"' for c in row))
+    return replace(plain, is_quoted=quoted > 0.7 or ('"' not in seen and bool(seen & _QUOTED)))
+
+
+def _has_tags(rows: Sequence[Row]) -> bool:
+    width = _usual_width(rows)
+    regular = [row for row in rows if len(row) == width]
+    return 2 * len(regular) > len(rows) and bool({"label", "pos"} & set(_kinds(regular)))
+
+
+def _trimmed(row: list[str]) -> list[str]:
+    while row and not row[-1]:
+        row.pop()
+    return row
+
+
+def _usual_width(rows: Sequence[Row]) -> int:
+    # On a tie the later row wins, since a title comes first.
+    return Counter(map(len, reversed(rows))).most_common(1)[0][0]
+
+
+def _title_length(rows: Sequence[Row], width: int) -> int:
+    """How many rows stand above the table. One that may be a faulty token row is no title."""
+    above = list(takewhile(lambda row: len(row) != width, rows[: _MAX_TITLE_ROWS + 1]))
+    if len(above) > _MAX_TITLE_ROWS:
+        return 0
+    has_header = _header_names(rows[len(above)]) is not None
+
+    def is_title(row: Row) -> bool:
+        _, *others = " ".join(row).split() or [""]
+        has_tag = any(_LABEL_LIKE.fullmatch(word) or word.isupper() for word in others)
+        has_spaces = len(others) > len(row) - 1 or len(others) > 1
+        return has_spaces and not has_tag and _header_names(row) is None
+
+    return len(above) if has_header else len(list(takewhile(is_title, above)))
 
 
 def _share(items: Sequence[Sequence[object]], test: Callable[..., object]) -> float:
@@ -133,15 +187,6 @@ def _is_table(rows: Sequence[Row], regular: Sequence[Row], kinds: list[str], tab
     if kinds[-1] == "?":
         return has_tags and len(regular) > 5
     return has_tags or "label" in kinds
-
-
-def _refuse_other_separators(lines: Sequence[str], source: str) -> None:
-    for separator in ",;|":
-        rows = [line.replace('"', "").split(separator) for line in lines]
-        width = Counter(map(len, rows)).most_common(1)[0][0]
-        if width > 1 and {"label", "pos"} & set(_kinds([r for r in rows if len(r) == width])):
-            problem = f"its columns are separated by {separator!r}. Save it with tabs between them"
-            raise InputError(source, None, problem)
 
 
 def _name_columns(kinds: list[str]) -> tuple[tuple[str, ...], str | None]:

@@ -137,7 +137,7 @@ def _visible_link(link: str, site: Site) -> str:
 def _parse_lines(text: str) -> str:
     lines, steps = [], 0
     for line in text.split("\n"):
-        if "[" in line or "&" in line:
+        if "[" in line or "]" in line or "&" in line:
             # Tags and templates are gone, so these are plain characters, not to be tried as markup.
             line = line.replace("<", "&lt;").replace("{", "&#123;")
             steps += (len(line) + _NODE_STEPS) * line.count("[") + _NODE_STEPS * line.count("&")

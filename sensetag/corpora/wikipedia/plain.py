@@ -55,7 +55,8 @@ def _parse_extracted(page: RawPage) -> Document:
     if "_" in text or "::::" in text:
         text = _PLACEHOLDER.sub("", text)
     heading, _, rest = text.strip().partition("\n")
-    return Document(page.title, (rest if tidy_name(heading) == page.title else text).strip())
+    lines = (rest if tidy_name(heading) == page.title else text).strip().split("\n")
+    return Document(page.title, "\n".join(filter(str.strip, lines)))
 
 
 def split_json_lines(blocks: Iterable[str], source: str) -> Iterator[RawPage]:

@@ -14,7 +14,7 @@ from sensetag.corpora.wikipedia.dump import split_dump
 from sensetag.corpora.wikipedia.multistream import decompress
 from sensetag.corpora.wikipedia.pages import Document, RawPage, Skipped, cut_off
 from sensetag.errors import InputError, SensetagError
-from sensetag.files import decode_blocks, open_bytes, plain_name
+from sensetag.files import decode_blocks, list_files, open_bytes, plain_name
 from sensetag.parallel import Workers
 
 logger = logging.getLogger(__name__)
@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 # The parts of a dump end in their page numbers, as in `.xml-p1p41242`.
 _READABLE_SUFFIX = re.compile(r"|\.(txt|text|md|jsonl?|ndjson|xml(-p\d+p\d+)?)", re.IGNORECASE)
 _OTHER_FORMAT = re.compile(r'<(\?xml|!doctype|html|feed)|\[\s*\{\s*"', re.IGNORECASE)
+_OTHER_SUFFIXES = (".csv", ".tsv", ".zip", ".7z", ".pdf", ".docx")
 _OFFSET_INDEX = re.compile(r"multistream-index\d*\.txt")
 
 
@@ -77,18 +78,11 @@ class Sources:
             yield from split_dump(data, source)
         elif re.search(r"^\s?<doc .*title=", start, re.MULTILINE):
             yield from plain.split_extracted(blocks, source)
-        elif re.match(r'\{\s*"', start) or suffix in (".jsonl", ".ndjson"):
-            yield from plain.split_json_lines(blocks, source)
-        elif _OTHER_FORMAT.match(start) or suffix in (
-            ".csv",
-            ".tsv",
-            ".zip",
-            ".7z",
-            ".pdf",
-            ".docx",
-        ):
+        elif _OTHER_FORMAT.match(start) or suffix in _OTHER_SUFFIXES:
             problem = "this is not a MediaWiki dump, wikiextractor output, JSON Lines or plain text"
             yield self._refuse(InputError(file, None, f"{problem}. Convert it to one of them"))
+        elif re.match(r'\{\s*"', start) or suffix in (".jsonl", ".ndjson"):
+            yield from plain.split_json_lines(blocks, source)
         else:
             try:
                 yield from plain.split_text(blocks, source)
@@ -120,10 +114,8 @@ def _files(path: Path, without: Sequence[Path]) -> list[Path]:
         return [path]
     visible = [
         file
-        for file in sorted(path.rglob("*"))
-        if file.is_file()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-        and not any(file.resolve().is_relative_to(folder) for folder in without)
+        for file in list_files(path)
+        if file.is_file() and not any(file.resolve().is_relative_to(folder) for folder in without)
     ]
     readable = [file for file in visible if _READABLE_SUFFIX.fullmatch(plain_name(file).suffix)]
     if not readable:
