@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import gzip
 import hashlib
 import io
@@ -22,8 +23,8 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 BUILTIN = Path(__file__).parent / "builtin"
 
-# Of a larger array in a space or an index, only the size and both ends are checked, so that it opens
-# at once. A model is always checked whole.
+# Of a larger array in a space or an index, only the size and both ends are checked, so that it
+# opens at once. A model is always checked whole.
 _MAX_HASHED_BYTES = 64 << 20
 
 
@@ -44,7 +45,11 @@ class Draft:
             np.save(buffer, array, allow_pickle=False)
             self._add_compressed(f"{name}.npy", buffer.getvalue())
         else:
-            np.save(self.folder / f"{name}.npy", array, allow_pickle=False)
+            try:
+                np.save(self.folder / f"{name}.npy", array, allow_pickle=False)
+            except OSError as error:
+                # NumPy reports a full disk with no error number, and so with no file name.
+                raise OSError(error.errno or errno.ENOSPC, error.strerror or str(error)) from error
 
     def add_json(self, name: str, value: object) -> None:
         text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))

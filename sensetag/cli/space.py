@@ -27,8 +27,8 @@ MaxWords = Annotated[int, typer.Option(min=2, help="Keep this many of the common
 Compact = Annotated[bool, typer.Option("--compact", help="Store one byte a component, not four.")]
 
 
-def _number(description: str, default: str) -> Any:
-    return typer.Option(min=1, help=description, show_default=default)
+def _number(description: str, default: str, most: int | None = None) -> Any:
+    return typer.Option(min=1, max=most, help=description, show_default=default)
 
 
 @app.command()
@@ -41,7 +41,7 @@ def build(
     weighting: Annotated[
         Weighting | None, typer.Option(help="tf is the EVALITA paper's.", show_default="log-ppmi")
     ] = None,
-    window: Annotated[int | None, _number("Words on each side.", "5")] = None,
+    window: Annotated[int | None, _number("Words on each side.", "5", most=100)] = None,
     min_count: Annotated[int, typer.Option(min=1, help="Leave out rarer words.")] = 5,
     max_words: MaxWords = 100_000,
     compact: Compact = False,

@@ -1,10 +1,11 @@
 """Finds where the sentences of raw text end: at punctuation, blank lines and headings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sensetag.corpora.languages import Language
 
+MAX_SENTENCE_TOKENS = 250
 # No one wraps lines by hand at a greater width, so the break after a longer line is meant.
 MAX_WRAP_WIDTH = 120
 
@@ -50,6 +51,19 @@ def sentence_ranges(text: str, language: Language) -> Iterator[tuple[int, int]]:
             start = mark.end()
     if start < len(text):
         yield start, len(text)
+
+
+def short_parts(forms: Sequence[str]) -> Iterator[slice]:
+    """Cuts tokens with no known sentence end into runs of at most MAX_SENTENCE_TOKENS."""
+    first = 0
+    while first < len(forms):
+        stop = min(first + MAX_SENTENCE_TOKENS, len(forms))
+        if stop < len(forms):
+            # After a comma or the like, the cut falls inside no multiword unit.
+            pauses = (at for at in range(stop, first + 100, -1) if forms[at - 1] in ".;:,")
+            stop = next(pauses, stop)
+        yield slice(first, stop)
+        first = stop
 
 
 def _opens_sentence(following: str, language: Language) -> bool:

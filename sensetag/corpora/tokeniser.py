@@ -5,12 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from sensetag.corpora.boundaries import is_abbreviation, sentence_ranges
+from sensetag.corpora.boundaries import (
+    MAX_SENTENCE_TOKENS,
+    is_abbreviation,
+    sentence_ranges,
+    short_parts,
+)
 from sensetag.corpora.languages import GENERIC, LANGUAGES, PartsOfSpeech
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.words import word_key
 
-MAX_SENTENCE_TOKENS = 250
 _REMEMBERED_CHUNKS = 1 << 16
 
 # Python's \w leaves out the soft hyphen and combining marks, such as decomposed accents.
@@ -186,12 +190,6 @@ def _bounded(forms: list[str], passage: str) -> Iterator[tuple[list[str], int, i
         if forms:
             yield forms, passage.index(forms[0]), passage.rindex(forms[-1]) + len(forms[-1])
         return
-    offsets, first = Offsets(forms, passage, 0), 0
-    while first < len(forms):
-        stop = min(first + MAX_SENTENCE_TOKENS, len(forms))
-        if stop < len(forms):
-            # After a comma or the like, the cut falls inside no multiword unit.
-            pauses = (at for at in range(stop, first + 100, -1) if forms[at - 1] in ".;:,")
-            stop = next(pauses, stop)
-        yield forms[first:stop], offsets[first][0], offsets[stop - 1][1]
-        first = stop
+    offsets = Offsets(forms, passage, 0)
+    for part in short_parts(forms):
+        yield forms[part], offsets[part.start][0], offsets[part.stop - 1][1]

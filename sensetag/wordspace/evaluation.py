@@ -5,6 +5,7 @@ import logging
 import math
 import unicodedata
 from collections.abc import Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ logger = logging.getLogger(__name__)
 # These come with gensim.
 NAMED_FILES = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}
 _MAX_HEADER_LINES = 3
+_SAMPLE_LINES = 100
 
 
 class RatedPair(NamedTuple):
@@ -46,16 +48,16 @@ def read_rated_pairs(path: str | Path, encoding: str = "utf-8") -> list[RatedPai
         from gensim.test.utils import datapath
 
         path = datapath(NAMED_FILES[str(path)])
-    lines = [
+    lines = (
         (number, line.strip())
         for number, line in read_lines(path, encoding)
         if line.strip(" \t,;") and not line.lstrip('" ').startswith("#")
-    ]
-    readings = [[_pair(line, mark) for _, line in lines] for mark in ("\t", ";", ",", " ")]
-    reading = min(readings, key=lambda pairs: pairs.count(None))
+    )
+    sample = list(islice(lines, _SAMPLE_LINES))
+    separator = min("\t;, ", key=lambda mark: sum(not _pair(line, mark) for _, line in sample))
     pairs: list[RatedPair] = []
-    for position, ((number, _), pair) in enumerate(zip(lines, reading, strict=True)):
-        if pair:
+    for position, (number, line) in enumerate(chain(sample, lines)):
+        if pair := _pair(line, separator):
             pairs.append(pair)
         elif pairs or position >= _MAX_HEADER_LINES:
             raise InputError(path, number, "expected two words and then a rating. Mend the line")

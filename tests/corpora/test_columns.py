@@ -145,6 +145,14 @@ def test_a_spreadsheet_quotes_only_some_cells(save, separator):
     assert [row[0] for row in content(save(stream.getvalue()))] == [['"', ","], ["dog", ";"]]
 
 
+def test_rows_with_no_blank_line_are_tagged_in_parts_and_given_back_whole(save):
+    text = "A\tO\ndog\tO\n.\tO\n" * 400
+    format, (block,) = Reading().open(save(text))
+    assert [len(each) for each in format.parse(block, ["form"])] == [249] * 4 + [204]
+    assert annotated(save(text)) == text.replace("\n", "\tB-x\n")
+    assert len(content(save(text))) == 1
+
+
 def test_a_form_may_hold_a_space(save):
     assert content(save("New York\tNNP\tB-x\nis\tVBZ\tO\n"))[0][0] == ["New York", "is"]
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensetag.corpora.tokeniser import MAX_SENTENCE_TOKENS, Tokeniser
+from sensetag.corpora.boundaries import MAX_SENTENCE_TOKENS
+from sensetag.corpora.tokeniser import Tokeniser
 
 LEXICON = {
     **dict.fromkeys(("punire", "dare", "porre", "pare", "guardando"), "v"),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from sensetag.corpora.boundaries import short_parts
 from sensetag.corpora.formats.base import (
     FIELDS,
     LABEL,
@@ -19,8 +20,10 @@ from sensetag.corpora.labels import OUTSIDE, UNANNOTATED, to_iob2
 from sensetag.corpora.sentence import Sentence
 from sensetag.errors import InputError
 
+MAX_WHOLE_TOKENS = 1000
 DOCSTART = "-DOCSTART-"
 DOCSTART_ROW = re.compile(rf"""(?m)^[ \t]*"?{DOCSTART}(?![^\s",;]).*""")
+_NO_GAPS = bytes(byte for byte in range(256) if byte not in b" \t\n")
 
 
 class _Table(NamedTuple):
@@ -77,7 +80,8 @@ class Columns(LineFormat):
         place = {self.names[at]: number for number, at in enumerate(wanted)}
         form, lemma, pos, label = place["form"], *map(place.get, FIELDS[1:])
         sentences, source, document = [], block.source, block.document
-        for line, columns, new_document in self._tables(block, wanted):
+        tables = self._tables(block, wanted)
+        for line, columns, new_document in _shortened(tables, form) if label is None else tables:
             if new_document:
                 document = new_document
                 continue
@@ -142,32 +146,24 @@ class Columns(LineFormat):
         return text
 
     def _tables(self, block: Block, wanted: Sequence[int]) -> Iterator[_Table]:
-        """One search reads a tidy sentence. Any other is read line by line."""
+        """One split reads a tidy sentence. Any other is read line by line."""
         if self.dialect.is_quoted:
             yield from self._untidy_tables(block, wanted)
             return
-        find_rows, line = self._tidy_row(wanted).findall, block.line
+        width, separator, line = len(self.names), self.dialect.separator, block.line
+        tidy_row = f"{separator * (width - 1)}\n".encode()
         has_documents = DOCSTART in block.text
         last_heading = max([self.header_line or 0, *self.title_lines])
         for paragraph in block.text.removesuffix("\n").split("\n\n"):
-            rows, length = find_rows(paragraph), paragraph.count("\n") + 1
+            gaps = paragraph.encode().translate(None, _NO_GAPS) + b"\n"
+            length = gaps.count(b"\n")
+            cells = paragraph.replace("\n", separator).split(separator)
             is_special = line <= last_heading or (has_documents and DOCSTART in paragraph)
-            if len(rows) != length or is_special or paragraph[0] == "#":
+            if gaps != tidy_row * length or not all(cells) or is_special or paragraph[0] == "#":
                 yield from self._untidy_tables(Block(paragraph, block.source, line), wanted)
-            elif len(wanted) == 1:
-                yield _Table(line, [rows])
             else:
-                yield _Table(line, list(map(list, zip(*rows, strict=True))))
+                yield _Table(line, [cells[at::width] for at in wanted])
             line += length + 1
-
-    def _tidy_row(self, wanted: Sequence[int]) -> re.Pattern[str]:
-        width, separator, word = len(self.names), self.dialect.separator, r"[^\t\n ]++"
-        # The search skips to a tab quickest. If that crosses a line end, the rows fall short.
-        unread = r"[^\t]*+" if separator == "\t" else word
-        cells = [*[unread] * (width - 1), word]
-        for at in wanted:
-            cells[at] = f"({word})"
-        return re.compile(f"(?m)^{separator.join(cells)}$")
 
     def _untidy_tables(self, block: Block, wanted: Sequence[int]) -> Iterator[_Table]:
         width, form = len(self.names), self.names.index("form")
@@ -203,6 +199,16 @@ class Columns(LineFormat):
             f"this row {'has no form' if len(row) == len(self.names) else found}, and the file has "
             f"{self.describe()}. Mend or remove the row, or give --from text for running text",
         )
+
+
+def _shortened(tables: Iterator[_Table], form: int) -> Iterator[_Table]:
+    """A file with no blank lines is read in parts, since a tagger holds a whole sentence."""
+    for table in tables:
+        if table.document or len(table.columns[form]) <= MAX_WHOLE_TOKENS:
+            yield table
+            continue
+        for part in short_parts(table.columns[form]):
+            yield _Table(table.line + part.start, [column[part] for column in table.columns])
 
 
 def _document_name(row: list[str], line: int) -> str:
