@@ -2,20 +2,21 @@
 
     python recipes/similarity.py DATA
 
-Run it again whenever `en` or `en-window` changes. It needs WordNet and the `encoder` extra.
+Run it again whenever `en` or `en-window` changes. It needs WordNet and the `encoder` extra. Encoded
+texts and glosses stay in sensetag's cache, so only the first run is slow.
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 from sensetag.corpora.pairs import LEVELS, task_files
 from sensetag.reports.tables import Table
-from sensetag.similarity.measures import ENCODER_FAMILIES, choose_measures, settle
+from sensetag.similarity.measures import choose_measures
 from sensetag.similarity.resources import Resources
 from sensetag.similarity.training import Examples, build_model, read_rated
 from sensetag.storage import BUILTIN
 
+MODELS = ("classic", "encoder")
 NOTES = """\
 ## Sources
 
@@ -39,19 +40,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="the folder that holds clss/")
     parser.add_argument("-o", "--output", type=Path, default=BUILTIN)
+    parser.add_argument("--only", choices=MODELS, help="build one of the two")
     options = parser.parse_args()
 
-    resources, models = Resources(), {"classic": {}, "encoder": {}}
-    files = task_files(options.data / "clss", "train", "trial")
-    for level, (pairs, scores) in read_rated(files, None, resources.wordnet).items():
-        examples = Examples.measure(pairs, scores, choose_measures("encoder", level), resources)
-        classic = examples.without(ENCODER_FAMILIES)
-        settled = settle(pairs, list(classic.families), resources)
-        models["classic"][level] = replace(classic, settled=settled)
-        models["encoder"][level] = examples
-
-    rows = []
-    for name, levels in models.items():
+    resources, rows = Resources(keep_texts=True), []
+    rated = read_rated(task_files(options.data / "clss", "train", "trial"), None, resources.wordnet)
+    for name in [options.only] if options.only else MODELS:
+        levels = {
+            level: Examples.measure(pairs, scores, choose_measures(name, level), resources)
+            for level, (pairs, scores) in rated.items()
+        }
         notes = NOTES.format(encoder=ENCODER_NOTE if name == "encoder" else "")
         build_model(levels, resources).save(options.output / name, notes, self_contained=False)
         figures = [examples.evaluate().pearson for examples in levels.values()]

@@ -49,12 +49,24 @@ def groups(sizes: Sequence[int], weights: Array | None = None) -> sparse.csr_arr
 
 
 def scale_rows(rows: Rows, factors: Array) -> Rows:
-    return sparse.diags_array(factors.astype(np.float32), format="csr") @ rows  # type: ignore[no-any-return]
+    factors = factors.astype(np.float32)
+    if isinstance(rows, np.ndarray):
+        return rows * factors[:, None]
+    data = rows.data * np.repeat(factors, np.diff(rows.indptr))
+    return sparse.csr_array((data, rows.indices.copy(), rows.indptr.copy()), rows.shape)
 
 
 def normalise(rows: Rows) -> Rows:
     """Each row at length 1. A row of zeros stays so."""
-    return scale_rows(rows, 1 / np.maximum(np.sqrt((rows * rows).sum(axis=1)), 1e-12))
+    return scale_rows(rows, 1 / np.maximum(lengths(rows), 1e-12))
+
+
+def lengths(rows: Rows) -> Array:
+    if isinstance(rows, np.ndarray):
+        return np.asarray(np.sqrt(np.einsum("ij,ij->i", rows, rows)))
+    # SciPy's own product sorts the columns first, which takes several times as long.
+    squares = sparse.csr_array((rows.data**2, rows.indices, rows.indptr), rows.shape)
+    return np.asarray(np.sqrt(squares.sum(axis=1)))
 
 
 def shares(rows: Rows) -> Rows:

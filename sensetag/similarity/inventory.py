@@ -23,6 +23,7 @@ class Inventory:
         stored = wordnet.derived("inflections", lambda: Tables({}, asdict(Morphology.english())))
         self._morphology = Morphology(**stored.lists)
         self.lemmas = lru_cache(_REMEMBERED_LOOKUPS)(self._lemmas)
+        self.senses = lru_cache(_REMEMBERED_LOOKUPS)(self._senses)
 
     def _lemmas(self, key: str, pos: str) -> list[str]:
         """The lemmas that a key may stand for, such as `see` and `saw`, the commonest first."""
@@ -36,9 +37,11 @@ class Inventory:
         ]
         senses = {lemma: self.wordnet.senses(lemma, pos) for lemma in [key, *candidates]}
         found = [lemma for lemma in senses if senses[lemma]]
+        if len(found) < 2:
+            return found
         return sorted(found, key=lambda lemma: -int(self.wordnet.tag_counts[senses[lemma]].sum()))
 
-    def senses(self, text: str, parts_of_speech: str = PARTS_OF_SPEECH) -> tuple[int, ...]:
+    def _senses(self, text: str, parts_of_speech: str = PARTS_OF_SPEECH) -> tuple[int, ...]:
         """The senses of every lemma that a text may be a form of, hyphenated or not."""
         key = lemma_key(text).replace("_-_", "-").replace("_'s", "'s")
         spellings = [key, key.replace("-", "_"), key.replace("_", "-"), key.replace("-", "")]

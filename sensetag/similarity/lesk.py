@@ -19,9 +19,9 @@ from sensetag.similarity.word_vectors import (
 # The paper's factor between the cosine and the prior.
 GLOSS_FACTOR = 0.5
 # Of the clues, in the order of `Candidates.clues`. Fitted by benchmarks/wsd.py --tune.
-WEIGHTS = np.array([0.5, 0.5, 0.5, 2.0, 2.0])
-# The sentences on each side that make up the wider context.
-NEARBY_SENTENCES = 10
+WEIGHTS = np.array([0.45, 0.25, 0.19, 5.08, 3.49, 1.14, 3.01])
+# On each side of a word: its narrowest context, and its widest.
+NEXT_TOKENS, NEARBY_SENTENCES = 3, 10
 
 
 class Candidates:
@@ -49,7 +49,7 @@ class Candidates:
     @cached_property
     def lesk(self) -> Array:
         """The paper's score: 0.5 cos(extended gloss, sentence) + 0.5 p(sense | word)."""
-        (cosine,) = self._gloss_cosines(self._vectors.add, [self._sentences])
+        (cosine,) = self._gloss_cosines(self._vectors.add, [self._around(self._sentences)])
         return GLOSS_FACTOR * cosine + (1 - GLOSS_FACTOR) * self.prior
 
     @cached_property
@@ -62,8 +62,12 @@ class Candidates:
 
     @cached_property
     def clues(self) -> Array:
-        """For each sense: its prior, its rank, its super-sense's odds, and two gloss cosines."""
-        contexts = [self._sentences, self._nearby() @ self._sentences]
+        """For each sense: its prior, its number, its super-sense's odds, and four gloss cosines.
+
+        The last is with the word itself, whose vector leans towards its commonest sense.
+        """
+        wide = self._around(self._nearby() @ self._sentences)
+        contexts = [self._next_words(), self._around(self._sentences), wide, self._targets]
         gloss_cosines = self._gloss_cosines(self._vectors.add_distinctive, contexts)
         ranks = self._inventory.wordnet.sense_numbers[self.senses].astype(float)
         columns = [np.log(self.prior), -np.log(ranks), self._tagger_odds(), *gloss_cosines]
@@ -72,11 +76,11 @@ class Candidates:
     def _gloss_cosines(
         self, add: Callable[[sparse.csr_array], Array], contexts: Sequence[sparse.csr_array]
     ) -> Iterator[Array]:
-        """Between each sense's extended gloss and each kind of context, given for passages."""
+        """Between each sense's extended gloss and each kind of context, given for units."""
         weights, rows = self._glosses
         glosses = normalise(add(weights))
         for context in contexts:
-            around = normalise(add(context[self._passage_of_unit] - self._targets))
+            around = normalise(add(context))
             parts = zip(np.split(rows, self.starts[1:-1]), around, strict=False)
             yield np.concatenate([[], *(glosses[senses] @ vector for senses, vector in parts)])
 
@@ -119,8 +123,20 @@ class Candidates:
 
     @cached_property
     def _targets(self) -> sparse.csr_array:
-        """A word is no clue to its own sense, so it is taken out of its context."""
         return self._vectors.bags([content_words(unit.text) for unit in self.units])
+
+    def _around(self, passages: sparse.csr_array) -> sparse.csr_array:
+        """For each unit, the bag of its passage without its own words."""
+        return passages[self._passage_of_unit] - self._targets
+
+    def _next_words(self) -> sparse.csr_array:
+        windows = []
+        for passage in self._passages:
+            words = [content_words(form) for form in passage.sentence.forms]
+            for start, stop in ((unit.tokens.start, unit.tokens.stop) for unit in passage.units):
+                near = words[max(start - NEXT_TOKENS, 0) : start] + words[stop : stop + NEXT_TOKENS]
+                windows.append(list(chain.from_iterable(near)))
+        return self._vectors.bags(windows)
 
     def _nearby(self) -> sparse.csr_array:
         """Passages by passages: 1 where two are close together in one text."""

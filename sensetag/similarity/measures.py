@@ -27,24 +27,34 @@ FAMILIES: dict[str, Callable[[Terms, Terms], Values]] = {
     "glosses": word_measures.glosses,
     "mentions": word_measures.mentions,
     "paths": word_measures.paths,
+    "taxonomy": word_measures.taxonomy,
     "supersenses": word_measures.supersenses,
     "focus": word_measures.focus,
     "topics": word_measures.topics,
+    "kinds": word_measures.kinds,
     "encoded": encoder_measures.encoded,
     "encoded-glosses": encoder_measures.encoded_glosses,
 }
 ENCODER_FAMILIES = ("encoded", "encoded-glosses")
 _CLASSIC = (*PAPER_MEASURES, *(name for name in FAMILIES if name not in ENCODER_FAMILIES))
 SETS = {"paper": tuple(PAPER_MEASURES), "classic": _CLASSIC, "encoder": _CLASSIC + ENCODER_FAMILIES}
+# What the sets leave out at each level, where it gains nothing in cross-validation.
+_IDLE = {
+    "paragraph2sentence": ("glosses", "paths", "taxonomy", "encoded-glosses"),
+    "sentence2phrase": ("mentions", "paths", "kinds", "encoded-glosses"),
+    "phrase2word": ("supersenses",),
+    "word2sense": ("kinds",),
+}
 
-_BATCH_CHARACTERS = 60_000
+_BATCH_CHARACTERS = 200_000
 # What a pair costs apart from its length: a lone word has many senses.
 _PAIR_CHARACTERS = 200
 
 
 def choose_measures(wanted: str, level: str) -> list[str]:
     """What a list such as `classic` or `DSM,WSD,paths` comes to at a level."""
-    known = {name.lower(): (name,) for name in SETS["encoder"]} | SETS
+    known = {name.lower(): [name] for name in SETS["encoder"]}
+    known |= {key: [name for name in SETS[key] if name not in _IDLE[level]] for key in SETS}
     names: list[str] = []
     for name in wanted.replace(",", " ").split():
         if name.lower() not in known:
@@ -53,9 +63,6 @@ def choose_measures(wanted: str, level: str) -> list[str]:
         names += known[name.lower()]
     if level == "word2sense":
         names = [name for name in names if name in SENSE_MEASURES or name in FAMILIES]
-    elif level != "phrase2word":
-        # Only a lone word has glosses of its own.
-        names = [name for name in names if name != "encoded-glosses"]
     if not names:
         raise SensetagError(f"none of the measures '{wanted}' applies to {level}: choose others")
     return list(dict.fromkeys(names))

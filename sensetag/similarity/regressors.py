@@ -15,7 +15,7 @@ MAX_SCORE = 4.0
 _RBF_GAMMA = 0.01
 _SVR_EPSILON = 0.001
 # Ours, chosen by cross-validation. Each is relative to the RBF part of the kernel.
-_MIXED_GAMMA, _MIXED_NOISE, _LINEAR_WEIGHT, _VECTOR_WEIGHT = 0.3, 0.3, 0.2, 0.06
+_MIXED_GAMMA, _MIXED_NOISE, _LINEAR_WEIGHT, _VECTOR_WEIGHT = 0.6, 0.3, 0.2, 0.06
 
 
 def kernel(name: str, rows: Array, columns: Array) -> Array:
@@ -24,12 +24,11 @@ def kernel(name: str, rows: Array, columns: Array) -> Array:
     return np.asarray(1 / (1 + 4 * squares) if name == "puk" else np.exp(-squares))
 
 
-def stack(families: dict[str, dict[str, Array]]) -> tuple[Array, Array]:
+def stack(families: dict[str, dict[str, Array]]) -> tuple[Array, list[Array]]:
     """The measures that are single values, as columns; then those that are vectors."""
     measures = [measure for values in families.values() for measure in values.values()]
-    nothing = np.zeros((len(measures[0]), 0))
     singles, vectors = ([each for each in measures if each.ndim == depth] for depth in (1, 2))
-    return np.column_stack([nothing, *singles]), np.hstack([nothing, *vectors])
+    return np.column_stack([np.zeros((len(measures[0]), 0)), *singles]), vectors
 
 
 @dataclass(frozen=True)
@@ -48,11 +47,11 @@ class Regressor:
     linear: Array
     intercept: Array
 
-    def predict(self, measures: Array, vectors: Array) -> Array:
+    def predict(self, measures: Array, vectors: list[Array]) -> Array:
         points = (measures.clip(*self.bounds) - self.centre) * self.scale
         scores = kernel(self.kernel, points, self.support) @ self.dual + self.intercept
         if len(self.linear):
-            scores += np.hstack([points, vectors]) @ self.linear
+            scores += np.hstack([points, *vectors]) @ self.linear
         return np.asarray(scores.clip(0, MAX_SCORE))
 
     def stretched(self, low: float, high: float) -> "Regressor":
@@ -64,7 +63,9 @@ class Regressor:
         )
 
 
-def fit(name: str, measures: Array, vectors: Array, scores: Array, weights: Array) -> Regressor:
+def fit(
+    name: str, measures: Array, vectors: list[Array], scores: Array, weights: Array
+) -> Regressor:
     """Fit `gp-mixed`, or one of the paper's runs, which use no `vectors` and no `weights`."""
     if name == "gp-mixed":
         return _fit_mixed(measures, vectors, scores, weights)
@@ -98,22 +99,26 @@ def fit(name: str, measures: Array, vectors: Array, scores: Array, weights: Arra
     )
 
 
-def _fit_mixed(measures: Array, vectors: Array, scores: Array, weights: Array) -> Regressor:
+def _fit_mixed(measures: Array, vectors: list[Array], scores: Array, weights: Array) -> Regressor:
     """A Gaussian process: RBF and linear over the measures, and linear over the vectors."""
     from sklearn.kernel_ridge import KernelRidge
 
     centre, deviations = measures.mean(axis=0), measures.std(axis=0)
     scale = _inverse(deviations) * np.sqrt(_MIXED_GAMMA / max(np.count_nonzero(deviations), 1))
-    points, mean_vector = (measures - centre) * scale, vectors.mean(axis=0)
-    inputs = np.hstack([points, vectors - mean_vector])
-    input_weights = np.full(inputs.shape[1], _LINEAR_WEIGHT / _MIXED_GAMMA)
-    input_weights[len(centre) :] = _VECTOR_WEIGHT * _inverse(vectors.var(axis=0).sum())
+    points = (measures - centre) * scale
+    inputs = np.hstack([points, *vectors])
+    means = inputs.mean(axis=0)
+    inputs -= means
+    # Each kind of vector has the same say, whatever its length and spread.
+    says = [_VECTOR_WEIGHT / len(vectors) * _inverse(each.var(axis=0).sum()) for each in vectors]
+    widths = [each.shape[1] for each in (points, *vectors)]
+    input_weights = np.repeat([_LINEAR_WEIGHT / _MIXED_GAMMA, *says], widths)
     covariance = kernel("rbf", points, points) + inputs * input_weights @ inputs.T
     # The mean of a Gaussian process is kernel ridge regression, with the noise as the penalty.
     ridge = KernelRidge(_MIXED_NOISE, kernel="precomputed")
     dual = ridge.fit(covariance, scores - scores.mean(), weights).dual_coef_
     linear = dual @ inputs * input_weights
-    intercept = scores.mean() - mean_vector @ linear[len(centre) :]
+    intercept = scores.mean() - means @ linear
     bounds = np.array([measures.min(axis=0), measures.max(axis=0)])
     return Regressor("rbf", bounds, centre, scale, points, dual, linear, np.array(intercept))
 

@@ -1,6 +1,7 @@
 """The distinct content words of each text, with what the space and WordNet say of each."""
 
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -87,6 +88,13 @@ class Terms:
     def supersenses(self) -> Array:
         classes = one_hot(self.resources.wordnet.supersenses, len(SUPERSENSES))
         return normalise((self.synsets @ classes).toarray())
+
+    @cached_property
+    def senses(self) -> list[tuple[Array, Array]]:
+        """The synset and the probability of every sense of every unit, text by text."""
+        found = self.fragments.candidates
+        bounds = pairwise(found.starts[self.first_units])
+        return [(found.synsets[at:stop], found.probabilities[at:stop]) for at, stop in bounds]
 
     @cached_property
     def readings(self) -> list[tuple[Array, Array]]:

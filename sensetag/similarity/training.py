@@ -29,7 +29,6 @@ MAX_PAIRS = 10_000
 # For every 100 rated pairs: texts paired with a synonym or themselves, and texts paired at random.
 SAME_ANCHORS, RANDOM_ANCHORS = 15, 30
 ANCHOR_WEIGHT = 0.2
-Q = 0.25
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,8 @@ class Examples:
         predicted, same = fitted.predict(*self._inputs(anchors)), self.scores[anchors] > 0
         if same.all() or not same.any():
             return fitted
-        low, high = np.quantile(predicted[~same], Q), np.median(predicted[same])
+        # Many texts paired at random are on one subject, so only the lowest quarter reaches 0.
+        low, high = np.quantile(predicted[~same], 0.25), np.median(predicted[same])
         return fitted.stretched(low, high) if high - low > MAX_SCORE / 2 else fitted
 
     def evaluate(self, folds: int = 10, seed: int = 0) -> Correlation:
@@ -110,9 +110,9 @@ class Examples:
         predicted = np.where(np.isnan(self.settled), predicted, self.settled)
         return correlate(self.scores[: self.rated], predicted)
 
-    def _inputs(self, rows: Array) -> tuple[Array, Array]:
+    def _inputs(self, rows: Array) -> tuple[Array, list[Array]]:
         singles, vectors = stack(self.families)
-        return singles[rows], vectors[rows]
+        return singles[rows], [each[rows] for each in vectors]
 
 
 def read_rated(

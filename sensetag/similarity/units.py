@@ -18,7 +18,8 @@ from sensetag.tagger.model import Model
 MIN_WORDS_TO_TAG = 3
 
 _POS_OF_PREFIX = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
-_POS_OF_SUPERSENSE = {name: _POS_OF_PREFIX[name.partition(".")[0]] for name in SUPERSENSES}
+# SUPERSENSES by PARTS_OF_SPEECH.
+_HAS_POS = np.array([[name.startswith(each) for each in _POS_OF_PREFIX] for name in SUPERSENSES])
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +114,9 @@ class UnitFinder:
         start = 0
         while start < len(forms):
             stop, name = spans.get(start, (start + 1, OUTSIDE))
+            if name == OUTSIDE and not _is_content_word(forms[start]):
+                start = stop
+                continue
             unit = self._unit(forms, range(start, stop), name, evidence[start])
             is_name = (
                 name.startswith("noun") and forms[start].istitle() and forms[stop - 1].istitle()
@@ -128,10 +132,9 @@ class UnitFinder:
     def _unit(self, forms: Sequence[str], tokens: range, label: str, evidence: Array) -> Unit:
         """Takes the label's part of speech or, if WordNet has no such word, the next likeliest."""
         text = " ".join(forms[tokens.start : tokens.stop])
-        likelihood = dict.fromkeys(PARTS_OF_SPEECH, 0.0)
-        for (name, pos), chance in zip(_POS_OF_SUPERSENSE.items(), evidence.tolist(), strict=True):
-            likelihood[pos] += chance + (name == label)
-        ranked = sorted(likelihood, key=lambda pos: -likelihood[pos])
+        named = _POS_OF_PREFIX.get(label.partition(".")[0])
+        chances = dict(zip(PARTS_OF_SPEECH, (evidence @ _HAS_POS).tolist(), strict=True))
+        ranked = sorted(chances, key=lambda pos: (pos != named, -chances[pos]))
         senses = next(filter(None, (self._inventory.senses(text, pos) for pos in ranked)), ())
         return Unit(text, tokens, senses, evidence)
 

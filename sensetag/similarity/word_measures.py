@@ -5,7 +5,17 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from sensetag.similarity.bags import Array, Rows, bags, cosines, count_items, normalise, one_hot
+from sensetag.similarity.bags import (
+    Array,
+    Rows,
+    bags,
+    cosines,
+    count_items,
+    groups,
+    lengths,
+    normalise,
+    one_hot,
+)
 from sensetag.similarity.paper_measures import character_ngrams
 from sensetag.similarity.terms import Terms
 
@@ -30,11 +40,10 @@ def _shared_items(larger: Terms, smaller: Terms, items: sparse.csr_array) -> lis
 
 
 def _aligned(name: str, smaller: Terms, likeness: list[Array]) -> Values:
-    """How well the smaller text is matched, the best match, and that of the larger's first word."""
+    """How well the smaller text is matched on average, and the best match."""
     return {
         f"{name} cover": smaller.mean @ np.concatenate([each.max(axis=0) for each in likeness]),
         f"{name} best": np.array([each.max() for each in likeness]),
-        f"{name} first": np.array([each[0].max() for each in likeness]),
     }
 
 
@@ -52,6 +61,9 @@ def alignment(larger: Terms, smaller: Terms) -> Values:
         )
     ]
     values = _aligned("alignment", smaller, likeness)
+    gaps = 1 - np.concatenate([each.max(axis=0) for each in likeness])
+    values["alignment worst"] = np.array([1 - each.max() for each in smaller.by_text(gaps)])
+    values["alignment missing"] = np.log1p(groups(smaller.sizes, smaller.weights) @ gaps)
     for side, name, axis in ((larger, "larger", 1), (smaller, "smaller", 0)):
         matches = np.concatenate([each.max(axis=axis) for each in likeness])
         is_name = np.array([term.is_name for term in side.terms])
@@ -136,6 +148,25 @@ def _best(side: Terms, readings: Rows, others: Rows) -> Array:
     return best
 
 
+def taxonomy(larger: Terms, smaller: Terms) -> Values:
+    """How near the nearest two senses are in WordNet's hierarchy, and if one is under the other."""
+    ancestry = larger.resources.ancestry
+
+    def compare(first: tuple[Array, Array], second: tuple[Array, Array]) -> list[float]:
+        rows, columns = ancestry[first[0]], ancestry[second[0]]
+        shared = (rows @ columns.T).toarray()
+        own, others = lengths(rows)[:, None] ** 2, lengths(columns) ** 2
+        likely = np.outer(first[1], second[1]) ** 0.1
+        # Lin's similarity: 2 shared information / the information of the two.
+        lin = 2 * shared / (own + others)
+        kinds = ((shared / information) ** 2 * likely for information in (others, own))
+        return [each.max(initial=0) for each in (lin, *kinds)]
+
+    values = np.array(list(map(compare, larger.senses, smaller.senses)))
+    names = ("taxonomy", "larger is a kind of smaller", "smaller is a kind of larger")
+    return dict(zip(names, values.T, strict=True))
+
+
 def supersenses(larger: Terms, smaller: Terms) -> Values:
     """Whether the texts speak of the same kinds of thing."""
     first, second = larger.supersenses, smaller.supersenses
@@ -157,3 +188,8 @@ def focus(larger: Terms, smaller: Terms) -> Values:
 def topics(larger: Terms, smaller: Terms) -> Values:
     """The two texts' vectors themselves: people judge some subjects and words more kindly."""
     return {"topics": np.hstack([normalise(side.mean @ side.blends) for side in (larger, smaller)])}
+
+
+def kinds(larger: Terms, smaller: Terms) -> Values:
+    """The same for the share of each super-sense in each text."""
+    return {"kinds": np.hstack([side.mean @ side.supersenses for side in (larger, smaller)])}

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from sensetag.corpora.stop_words import STOP_WORDS
-from sensetag.similarity.bags import Array, bags, columns_in_use, groups, normalise, shares
+from sensetag.similarity.bags import Array, bags, columns_in_use, groups, lengths, normalise, shares
 from sensetag.similarity.inventory import Inventory
 from sensetag.wordspace.space import Space
 from sensetag.wordspace.tokens import split_words
@@ -15,6 +15,7 @@ from sensetag.wordspace.tokens import split_words
 # The commonest words, whose mean is the direction that all words share.
 _CENTRE_WORDS = 10_000
 _SHORTEST_PART, _LONGEST_PART = 4, 15
+_NOT_IN_SPACE, _NOT_LOOKED_UP = -1, -2
 
 
 def content_words(text: str) -> list[str]:
@@ -22,11 +23,12 @@ def content_words(text: str) -> list[str]:
 
 
 class WordVectors:
-    """A bag is a row of weights over the space's words. Only the vectors in use are read."""
+    """A bag is a row of weights over the space's words."""
 
     def __init__(self, space: Space, inventory: Inventory) -> None:
         self.space, self._inventory, self._wordnet = space, inventory, inventory.wordnet
         self.row = lru_cache(1 << 18)(self._row)
+        self._rows_of_gloss_words = np.full(len(self._wordnet.gloss_words), _NOT_LOOKED_UP)
 
     def _row(self, word: str) -> int | None:
         """The row of a word, or else of its lemma."""
@@ -54,8 +56,14 @@ class WordVectors:
 
     def add(self, weights: sparse.csr_array) -> Array:
         """The sum of each bag's unit vectors, as in the paper."""
-        used = columns_in_use(weights)
-        return np.asarray(weights[:, used] @ normalise(self.space.vectors[used]))
+        # In double precision, the product would copy the whole space.
+        data = (weights.data / self._lengths[weights.indices]).astype(np.float32)
+        scaled = sparse.csr_array((data, weights.indices, weights.indptr), weights.shape)
+        return np.asarray(scaled @ self.space.vectors)
+
+    @cached_property
+    def _lengths(self) -> Array:
+        return lengths(self.space.vectors).clip(1e-12)
 
     def add_distinctive(self, weights: sparse.csr_array) -> Array:
         """The same with rarer words counting for more, and without what all words share."""
@@ -77,9 +85,13 @@ class WordVectors:
 
     def gloss_bags(self, weights: sparse.csr_array) -> sparse.csr_array:
         """Weights over WordNet's gloss words, as bags of this space."""
-        used = columns_in_use(weights)
-        words = [[self._wordnet.gloss_words[column]] for column in used.tolist()]
-        return weights[:, used] @ self.bags(words)
+        rows, used = self._rows_of_gloss_words, columns_in_use(weights)
+        for column in used[rows[used] == _NOT_LOOKED_UP].tolist():
+            row = self.row(self._wordnet.gloss_words[column])
+            rows[column] = _NOT_IN_SPACE if row is None else row
+        known = rows >= 0
+        entries = np.ones(known.sum(), np.float32), rows[known], np.cumsum(np.r_[0, known])
+        return weights @ sparse.csr_array(entries, (len(rows), len(self.space.words)))
 
     def of_synsets(self, synsets: sparse.csr_array) -> Array:
         """A unit vector for each row of weighted synsets, from their glosses."""

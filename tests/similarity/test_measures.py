@@ -4,9 +4,10 @@ from scipy import sparse
 
 from sensetag.errors import SensetagError
 from sensetag.similarity.fragments import Fragments
-from sensetag.similarity.measures import choose_measures, take_measures
+from sensetag.similarity.measures import SETS, choose_measures, take_measures
 from sensetag.similarity.paper_measures import PAPER_MEASURES
 from sensetag.similarity.synset_graph import page_rank, reflect
+from sensetag.similarity.taxonomy import build_ancestry
 
 # A path of four synsets, and one alone.
 PATH = sparse.csr_array(np.diag([1.0, 1, 1, 0], 1) + np.diag([1.0, 1, 1, 0], -1))
@@ -96,6 +97,43 @@ def test_the_synset_space_measures_add_up_their_bags(tiny):
     assert measure(tiny, "PPR-SDS", "mayor", "jury")["PPR-SDS"] == pytest.approx(by_ppr, abs=1e-3)
 
 
+def test_ancestry_gives_the_information_that_two_synsets_share():
+    # 1 and 2 are kinds of 0, and 3 of 1. Of the five, 0 covers four, 1 two, and the others one.
+    hypernyms = sparse.csr_array((np.ones(3), ([1, 2, 3], [0, 0, 1])), (5, 5))
+    ancestry = build_ancestry(hypernyms)
+    shared = (ancestry @ ancestry.T).toarray()
+    assert shared[3] == pytest.approx([*np.log([5 / 4, 5 / 2, 5 / 4, 5]), 0])
+
+
+def test_taxonomy_tells_which_is_a_kind_of_which(tiny):
+    found = measure(tiny, "taxonomy", "puppy", "dog#n#1")
+    dog, puppy = np.log(len(tiny.wordnet) / np.array([2, 1]))
+    assert list(found.values()) == pytest.approx([2 * dog / (dog + puppy), 1, (dog / puppy) ** 2])
+
+
+def test_alignment_matches_lemmas_and_counts_names(tiny):
+    found = measure(tiny, "alignment", "mice fled from Qwzx and Zzyq", "the mouse and Zzyq")
+    assert found["alignment cover"] == found["alignment worst"] == pytest.approx(1)
+    assert found["names unmatched in larger"] == found["names matched in larger"] == np.log(2)
+    assert found["names unmatched in smaller"] == 0
+
+
+def test_paths_and_mentions_follow_wordnet(tiny):
+    def values(family, name):
+        return [measure(tiny, family, "puppy", word)[name] for word in ("dog#n#1", "cat", "eat")]
+
+    near, far, apart = values("paths", "paths")
+    assert 1 > near > far > apart == 0
+    # The dog's extended gloss has its hyponym's.
+    near, *others = values("mentions", "mentions of larger")
+    assert near > max(others) == 0
+
+
+def test_super_senses_overlap(tiny):
+    assert measure(tiny, "supersenses", "puppy", "cat")["super-senses"] == pytest.approx(1)
+    assert measure(tiny, "supersenses", "puppy", "cheese")["super-senses"] == 0
+
+
 def test_short_fragments_ignore_parts_of_speech(tiny):
     def keys(text):
         (passages,) = Fragments([text], tiny).passages
@@ -107,7 +145,7 @@ def test_short_fragments_ignore_parts_of_speech(tiny):
 
 def test_a_pair_is_measured_alike_in_any_batch(tiny):
     pairs = [("The cats sleep. Dogs bark.", "a river bank"), ("mouse", "cat#n#1"), ("of", "!")]
-    names = choose_measures("classic", "phrase2word")
+    names = SETS["classic"]
     together = take_measures(pairs, names, tiny)
     for row, pair in enumerate(pairs):
         for family, values in take_measures([pair], names, tiny).items():

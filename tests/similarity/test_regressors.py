@@ -6,7 +6,6 @@ from sensetag.similarity.scoring import correlate, correlate_by_genre
 
 # Scaled to run from 0 to 1, the two points are 1 apart.
 MEASURES, SCORES = np.array([[10.0], [30.0]]), np.array([1.0, 3.0])
-NO_VECTORS = np.zeros((2, 0))
 
 
 def test_the_puk_kernel_is_a_half_at_half_sigma():
@@ -18,23 +17,23 @@ def test_the_puk_kernel_is_a_half_at_half_sigma():
 def test_gaussian_processes_have_wekas_defaults(name, between):
     # With a noise of 1, K (K + I)^-1 takes (-1, 1) to (-1, 1) times (1 - k) / (2 - k).
     shift = (1 - between) / (2 - between)
-    predicted = fit(name, MEASURES, NO_VECTORS, SCORES, np.ones(2)).predict(MEASURES, NO_VECTORS)
+    predicted = fit(name, MEASURES, [], SCORES, np.ones(2)).predict(MEASURES, [])
     assert predicted == pytest.approx([2 - shift, 2 + shift])
 
 
 def test_svr_fits_to_within_its_epsilon():
     # An epsilon of 0.001, on scores whose range is 2.
-    regressor = fit("svr-puk", MEASURES, NO_VECTORS, SCORES, np.ones(2))
-    assert regressor.predict(MEASURES, NO_VECTORS) == pytest.approx([1.002, 2.998], abs=1e-4)
+    regressor = fit("svr-puk", MEASURES, [], SCORES, np.ones(2))
+    assert regressor.predict(MEASURES, []) == pytest.approx([1.002, 2.998], abs=1e-4)
 
 
 def test_the_mixed_process_learns_from_measures_and_vectors():
     measures, vectors = np.random.default_rng(0).uniform(size=(2, 300, 2))
     scores = 3 * measures[:, 0] ** 2 + vectors[:, 1]
-    regressor = fit("gp-mixed", measures[50:], vectors[50:], scores[50:], np.ones(250))
-    assert np.abs(regressor.predict(measures[:50], vectors[:50]) - scores[:50]).mean() < 0.06
+    regressor = fit("gp-mixed", measures[50:], [vectors[50:]], scores[50:], np.ones(250))
+    assert np.abs(regressor.predict(measures[:50], [vectors[:50]]) - scores[:50]).mean() < 0.06
     far, edge = (np.array([[x, 0.5]]) for x in (50, measures[50:, 0].max()))
-    assert regressor.predict(far, vectors[:1]) == regressor.predict(edge, vectors[:1])
+    assert regressor.predict(far, [vectors[:1]]) == regressor.predict(edge, [vectors[:1]])
 
 
 def test_correlations():

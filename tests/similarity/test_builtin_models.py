@@ -1,0 +1,88 @@
+"""The shipped models, here on the miniature WordNet."""
+
+import pytest
+
+from sensetag import SensetagError, storage
+from sensetag.corpora.pairs import LEVELS
+from sensetag.similarity import load
+
+SENTENCE = "The jury praised the mayor of New York for the loans that he gave to small firms."
+PARAGRAPH = f"{SENTENCE} " + "The city had lent money to shops, and they had paid it back. " * 4
+OTHER = "A hungry cat chased several mice along the muddy river until the sun went down."
+
+
+@pytest.fixture(scope="module")
+def classic(mini_wordnet):
+    return load()
+
+
+@pytest.mark.parametrize("name", ["classic", "encoder"])
+def test_they_were_built_on_the_shipped_tagger_and_space(name):
+    """If this fails, run recipes/similarity.py."""
+    settings = storage.open_stored(storage.locate(name)).settings
+    assert tuple(settings["levels"]) == LEVELS
+    for part in (settings["tagger"], settings["space"]):
+        assert part["hash"] == storage.open_stored(storage.locate(part["builtin"])).hash
+
+
+def test_the_space_is_compact():
+    assert sum(file.stat().st_size for file in storage.locate("en-window").iterdir()) < 12e6
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "level"),
+    [
+        (PARAGRAPH, SENTENCE, "paragraph2sentence"),
+        (SENTENCE, OTHER, "paragraph2sentence"),
+        (SENTENCE, "praise for the mayor", "sentence2phrase"),
+        ("a young pet dog", "a small black cat", "sentence2phrase"),
+        ("a young dog", "puppy", "phrase2word"),
+        ("dog", "cat", "phrase2word"),
+        ("physicist#n", "mayor%1:18:00::", "word2sense"),
+    ],
+)
+def test_the_level_follows_from_the_texts_in_either_order(classic, first, second, level):
+    judgement = classic.compare(first, second)
+    assert judgement.level == level
+    assert classic.compare(second, first) == judgement
+    assert classic.predict([("a", "b"), (first, second)])[1] == pytest.approx(
+        judgement.score, abs=1e-3
+    )
+
+
+def test_the_ends_of_the_scale(classic):
+    same = [
+        (SENTENCE, SENTENCE),
+        (SENTENCE, SENTENCE[:-1]),
+        ("Dog", "dog."),
+        ("café", "cafe\u0301"),
+    ]
+    assert min(classic.predict(same)) > 3.5
+    assert max(classic.predict([(PARAGRAPH, OTHER), (SENTENCE, "cheese made from milk")])) < 0.8
+
+
+def test_the_sense_matters(classic):
+    firm, shore = classic.predict([("money#n", "bank#n#1"), ("money#n", "bank#n#2")])
+    assert firm > shore + 0.5
+    assert classic.compare("money#n", "bank%1:14:00::").score == pytest.approx(firm, abs=1e-3)
+
+
+@pytest.mark.parametrize("text", ["", " \n", "?!", "qwzx", "犬", "\udcff"])
+def test_a_text_with_no_known_word_scores_0(classic, text):
+    assert classic.compare(text, "a young dog").score == 0
+    assert classic.compare(text, "dog#n#1").score == 0
+
+
+@pytest.mark.parametrize(
+    ("second", "level", "message"),
+    [
+        ("cat", "word2sense", "needs a sense"),
+        ("cat#n#1", "phrase2word", "is a sense"),
+        ("cat", "word2word", "no level 'word2word'"),
+        ("cat " * 30_000, None, "over 100,000 characters"),
+    ],
+    ids=range(4),
+)
+def test_refusals(classic, second, level, message):
+    with pytest.raises(SensetagError, match=message):
+        classic.compare("dog", second, level)

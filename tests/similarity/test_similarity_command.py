@@ -1,0 +1,86 @@
+import json
+import shutil
+
+import pytest
+
+from sensetag import storage
+from sensetag.wordspace.indexing import build_index
+from sensetag.wordspace.random_indexing import build_random_space
+
+pytestmark = pytest.mark.usefixtures("mini_wordnet")
+
+
+def test_pair_prints_a_score_and_can_show_each_measure(run):
+    plain = run("similarity", "pair", "a dog barked at the postman", "hound")
+    assert 1 < float(plain.out) < 4
+    shown = run("similarity", "pair", "hound", "a dog barked at the postman", "--measures")
+    score, *lines = shown.out.splitlines()
+    measures = dict(line.rsplit(maxsplit=1) for line in lines)
+    assert (score, measures["level"], measures["L2"]) == (plain.out.strip(), "phrase2word", "5.000")
+
+
+def test_predict_prints_one_score_a_line(run):
+    result = run("similarity", "predict", "-", stdin='text1,text2\nDog,dog\n"well, well",\n')
+    assert result.out == "4.000\n0.000\n"
+    assert "line 1 is read as a header" in result.err
+
+
+def test_an_unknown_sense_names_its_line_and_keeps_the_old_output(run, tmp_path):
+    pairs, output = tmp_path / "word2sense.tsv", tmp_path / "scores.txt"
+    pairs.write_text("cat#n\tdog#n#1\ncat#n\tdog%1:99:00::\n")
+    output.write_text("earlier")
+    result = run("similarity", "predict", pairs, "-o", output)
+    assert result.status == 1
+    assert "line 2: WordNet 3.0 has no sense dog%1:99:00::" in result.err
+    assert output.read_text() == "earlier"
+
+
+@pytest.mark.parametrize("regressor", ["gp-puk", "svr-puk"])
+def test_a_paper_run_with_its_table_3(run, rated, axes, regressor):
+    options = ["--measures", "paper", "--regressor", regressor, "--space", axes]
+    result = run("similarity", "train", *rated, *options, "--each-measure", "--json")
+    figures = json.loads(result.out)["phrase2word"]
+    assert list(figures)[:3] == ["all", "DSM", "WSD"]
+    assert len(figures) == 14
+    assert figures["all"]["pairs"] == 14
+
+
+def test_a_model_carries_its_category_space(run, rated, wiki, tmp_path):
+    (tmp_path / "wiki.jsonl").write_text(wiki.json_lines(30))
+    index = build_index([tmp_path / "wiki.jsonl"], tmp_path / "index")
+    build_random_space(index, "categories", dimensions=50).save(tmp_path / "space")
+    model = tmp_path / "model"
+    trained = run("similarity", "train", *rated, "--space", tmp_path / "space", "-o", model)
+    assert "10-fold cross-validation" in trained.out
+    shutil.rmtree(tmp_path / "space")
+    assert storage.open_stored(model).kind == "similarity model"
+    found = json.loads(run("similarity", "pair", "violin", "flute", "-m", model, "--json").out)
+    assert found["measures"]["DSM"] == pytest.approx(1, abs=1e-4)
+    refused = run("similarity", "pair", "cat", "dog#n#1", "-m", model)
+    assert "no level word2sense, only phrase2word" in refused.err
+
+
+@pytest.mark.parametrize(
+    ("scores", "message"),
+    [("1\n2\n", "must match line by line"), ("0\n5\n" * 7, "Scale them to run from 0 to 4")],
+)
+def test_train_refuses_scores_that_do_not_fit(run, rated, tmp_path, scores, message):
+    (tmp_path / "gold").write_text(scores)
+    assert message in run("similarity", "train", rated[0], tmp_path / "gold").err
+
+
+def test_score_by_level_and_genre(run, tmp_path):
+    gold, predicted, pairs = (tmp_path / name for name in ("phrase2word.gs", "ours", "pairs"))
+    gold.write_text("1\n2\n3\n4\n")
+    predicted.write_text("1\n2\n4\n3\n")
+    pairs.write_text("up\tdown\tSlang-1\n" * 2 + "up\tdown\tSearch-1\n" * 2)
+    result = run("similarity", "score", gold, predicted, "--pairs", pairs)
+    rows = [line.replace("|", " ").split() for line in result.out.splitlines()[2:]]
+    assert rows == [
+        ["phrase2word", "all", "4", "0.800", "0.800"],
+        ["phrase2word", "Search", "2", "-1.000", "-1.000"],
+        ["phrase2word", "Slang", "2", "1.000", "1.000"],
+    ]
+    both = run("similarity", "score", gold, predicted, gold, gold)
+    assert "Sum of Pearson over the levels: 1.800" in both.out
+    assert "left over" in run("similarity", "score", gold).err
