@@ -65,6 +65,7 @@ def main() -> None:
     spearman, genres = [], {}
     for name in models:
         model, overall = load(name), []
+        model.resources.keep_texts = True
         for level, (pairs_file, gold_file) in zip(LEVELS, task_files(task, "test"), strict=True):
             pairs, gold = read_pairs(pairs_file), read_scores(gold_file)
             predicted = model.predict(pairs, level)

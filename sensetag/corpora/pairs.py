@@ -67,6 +67,11 @@ def read_pairs(path: str | Path, encoding: str = "utf-8") -> list[Pair]:
         pairs.append(Pair(first, second, item[1] if item else None, str(path), line))
     if len(pairs) > 1 and all(pair.genre is None for pair in pairs):
         _refuse_numbered_rows(pairs)
+    if empty := [pair.line for pair in pairs if not (pair.first and pair.second)]:
+        # It may be a title, which would put every score one line off.
+        log.warning(
+            "%s: line %d is a pair with an empty text (%d in all)", path, empty[0], len(empty)
+        )
     return pairs
 
 

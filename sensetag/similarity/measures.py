@@ -15,6 +15,7 @@ from sensetag.similarity.paper_measures import PAPER_MEASURES, SENSE_MEASURES, c
 from sensetag.similarity.regressors import MAX_SCORE
 from sensetag.similarity.resources import Resources
 from sensetag.similarity.terms import Terms
+from sensetag.similarity.word_vectors import content_words
 from sensetag.wordspace.tokens import split_words
 
 # Each measure has a value for each pair, or else, as `topics` does, a vector.
@@ -85,8 +86,10 @@ def settle(pairs: Sequence[TextPair], names: Sequence[str], resources: Resources
             return MAX_SCORE
         if not (split_words(larger) and split_words(smaller)):
             return 0
-        if set(names) & set(FAMILIES) and is_blind(map(is_unknown, (larger, smaller))):
-            trigrams = count_items(character_ngrams(3, text.lower()) for text in (larger, smaller))
+        texts = larger, smaller
+        is_opaque = is_blind(map(is_unknown, texts)) or not any(map(content_words, texts))
+        if is_opaque and set(names) & set(FAMILIES):
+            trigrams = count_items(character_ngrams(3, text.lower()) for text in texts)
             return float(MAX_SCORE * cosines(trigrams[:1], trigrams[1:])[0])
         return np.nan
 

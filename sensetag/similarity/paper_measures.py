@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 
 import numpy as np
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import Levenshtein
 from scipy import sparse
 
 from sensetag.similarity.bags import Array, columns_in_use, cosines, count_items
@@ -52,8 +52,16 @@ def character_ngrams(size: int, text: str) -> list[str]:
     return [text[start : start + size] for start in range(len(text) - size + 1)]
 
 
-def _common_subsequence(first: str, second: str) -> float:
-    return LCSseq.similarity(first, second) / max(min(len(first), len(second)), 1)
+def common_substring(larger: str, smaller: str) -> float:
+    """The longest one's share of the shorter text. difflib would take minutes on long texts."""
+    start, longest, step = 0, 0, 1
+    while start + longest < len(smaller):
+        piece = smaller[start : start + longest + step]
+        if piece in larger:
+            longest, step = len(piece), 2 * step
+        else:
+            start, step = start + (step == 1), 1
+    return longest / max(min(len(larger), len(smaller)), 1)
 
 
 PAPER_MEASURES: dict[str, Measure] = {
@@ -63,7 +71,7 @@ PAPER_MEASURES: dict[str, Measure] = {
     "WSD-SDS": cosine_of(lambda side: _in_synset_space(side, side.bag_of_synsets)),
     "PPR-SDS": cosine_of(lambda side: _in_synset_space(side, side.ranked_synsets)),
     "EDIT": of_texts(Levenshtein.distance),
-    "MCS": of_texts(_common_subsequence),
+    "MCS": of_texts(common_substring),
     "2-gram": cosine_of_items(partial(character_ngrams, 2)),
     "3-gram": cosine_of_items(partial(character_ngrams, 3)),
     "BOW": cosine_of_items(split_words),

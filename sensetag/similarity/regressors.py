@@ -11,11 +11,13 @@ from sensetag.similarity.bags import Array
 PAPER_RUNS = ("gp-puk", "gp-rbf", "svr-puk")
 MAX_SCORE = 4.0
 
-# Weka's defaults. Puk's omega and sigma, the noise of a Gaussian process and SVR's C are all 1.
-_RBF_GAMMA = 0.01
+# Weka 3.6's default. Puk's omega and sigma, and a Gaussian process's noise and RBF gamma, are all
+# 1, as is SVR's C.
 _SVR_EPSILON = 0.001
 # Ours, chosen by cross-validation. Each is relative to the RBF part of the kernel.
 _MIXED_GAMMA, _MIXED_NOISE, _LINEAR_WEIGHT, _VECTOR_WEIGHT = 0.6, 0.3, 0.2, 0.06
+# The share of each measure's values, at each end, that is cut back to the rest.
+_TAIL = 0.03
 
 
 def kernel(name: str, rows: Array, columns: Array) -> Array:
@@ -76,8 +78,6 @@ def fit(
 
     # Weka scales every measure to run from 0 to 1, and for SVR the score too.
     lowest, scale = measures.min(axis=0), _inverse(np.ptp(measures, axis=0))
-    if name == "gp-rbf":
-        scale *= np.sqrt(_RBF_GAMMA)
     points = (measures - lowest) * scale
     if name == "svr-puk":
         spread = np.ptp(scores)
@@ -103,6 +103,9 @@ def _fit_mixed(measures: Array, vectors: list[Array], scores: Array, weights: Ar
     """A Gaussian process: RBF and linear over the measures, and linear over the vectors."""
     from sklearn.kernel_ridge import KernelRidge
 
+    # Far from every example a process falls back on the mean score, even for unrelated texts.
+    bounds = np.quantile(measures, [_TAIL, 1 - _TAIL], axis=0)
+    measures = measures.clip(*bounds)
     centre, deviations = measures.mean(axis=0), measures.std(axis=0)
     scale = _inverse(deviations) * np.sqrt(_MIXED_GAMMA / max(np.count_nonzero(deviations), 1))
     points = (measures - centre) * scale
@@ -119,7 +122,6 @@ def _fit_mixed(measures: Array, vectors: list[Array], scores: Array, weights: Ar
     dual = ridge.fit(covariance, scores - scores.mean(), weights).dual_coef_
     linear = dual @ inputs * input_weights
     intercept = scores.mean() - means @ linear
-    bounds = np.array([measures.min(axis=0), measures.max(axis=0)])
     return Regressor("rbf", bounds, centre, scale, points, dual, linear, np.array(intercept))
 
 

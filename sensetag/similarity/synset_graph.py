@@ -11,7 +11,8 @@ DAMPING = 0.85
 ITERATIONS = 50
 DIMENSIONS = 400
 SEEDS = 10
-CYCLES = 2
+# Random Indexing, then two cycles of retraining.
+CYCLES = 3
 
 
 def page_rank(seeds: sparse.csr_array, graph: sparse.csr_array) -> sparse.csr_array:

@@ -58,7 +58,8 @@ def test_the_ends_of_the_scale(classic):
         ("café", "cafe\u0301"),
     ]
     assert min(classic.predict(same)) > 3.5
-    assert max(classic.predict([(PARAGRAPH, OTHER), (SENTENCE, "cheese made from milk")])) < 0.8
+    apart = [(PARAGRAPH, OTHER), (PARAGRAPH * 30, OTHER), (SENTENCE, "cheese made from milk")]
+    assert max(classic.predict([*apart, ("the", "of")])) < 0.8
 
 
 def test_the_sense_matters(classic):

@@ -1,11 +1,15 @@
+from difflib import SequenceMatcher
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 
 from sensetag.errors import SensetagError
 from sensetag.similarity.fragments import Fragments
 from sensetag.similarity.measures import SETS, choose_measures, take_measures
-from sensetag.similarity.paper_measures import PAPER_MEASURES
+from sensetag.similarity.paper_measures import PAPER_MEASURES, common_substring
 from sensetag.similarity.synset_graph import page_rank, reflect
 from sensetag.similarity.taxonomy import build_ancestry
 
@@ -40,7 +44,7 @@ def synset(resources, name):
         ("WSD", "car", "automobile", 1),
         ("WSD", "car", "cheese", 0),
         ("EDIT", "Sitting", "kitten", 3),
-        ("MCS", "sitting", "kitten", 4 / 6),
+        ("MCS", "sitting", "kitten", 3 / 6),
         # ba an na an na, against an na.
         ("2-gram", "banana", "ana", 4 / (3 * 2**0.5)),
         # ban ana nan ana, against ana.
@@ -53,6 +57,12 @@ def synset(resources, name):
 )
 def test_worked_cases(tiny, name, larger, smaller, expected):
     assert measure(tiny, name, larger, smaller)[name] == pytest.approx(expected, abs=1e-6)
+
+
+@given(st.text("ab", min_size=1), st.text("ab", min_size=1))
+def test_the_longest_common_substring_is_difflibs(first, second):
+    longest = SequenceMatcher(None, first, second, autojunk=False).find_longest_match().size
+    assert common_substring(first, second) == longest / min(len(first), len(second))
 
 
 def test_page_rank_stays_within_one_step_of_its_seeds():

@@ -13,7 +13,7 @@ def test_the_puk_kernel_is_a_half_at_half_sigma():
     assert found[0] == pytest.approx([1, 0.5, 0.2])
 
 
-@pytest.mark.parametrize(("name", "between"), [("gp-puk", 0.2), ("gp-rbf", np.exp(-0.01))])
+@pytest.mark.parametrize(("name", "between"), [("gp-puk", 0.2), ("gp-rbf", np.exp(-1))])
 def test_gaussian_processes_have_wekas_defaults(name, between):
     # With a noise of 1, K (K + I)^-1 takes (-1, 1) to (-1, 1) times (1 - k) / (2 - k).
     shift = (1 - between) / (2 - between)
@@ -31,7 +31,7 @@ def test_the_mixed_process_learns_from_measures_and_vectors():
     measures, vectors = np.random.default_rng(0).uniform(size=(2, 300, 2))
     scores = 3 * measures[:, 0] ** 2 + vectors[:, 1]
     regressor = fit("gp-mixed", measures[50:], [vectors[50:]], scores[50:], np.ones(250))
-    assert np.abs(regressor.predict(measures[:50], [vectors[:50]]) - scores[:50]).mean() < 0.06
+    assert np.abs(regressor.predict(measures[:50], [vectors[:50]]) - scores[:50]).mean() < 0.1
     far, edge = (np.array([[x, 0.5]]) for x in (50, measures[50:, 0].max()))
     assert regressor.predict(far, [vectors[:1]]) == regressor.predict(edge, [vectors[:1]])
 

@@ -23,6 +23,7 @@ def test_predict_prints_one_score_a_line(run):
     result = run("similarity", "predict", "-", stdin='text1,text2\nDog,dog\n"well, well",\n')
     assert result.out == "4.000\n0.000\n"
     assert "line 1 is read as a header" in result.err
+    assert "line 3 is a pair with an empty text" in result.err
 
 
 def test_an_unknown_sense_names_its_line_and_keeps_the_old_output(run, tmp_path):
