@@ -79,6 +79,7 @@ def _cluster(scheduler: str) -> Iterator[Workers]:
 
     with needs_extra("cluster"):
         from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
     try:
         client = Client(scheduler, timeout=10)
     except (OSError, ValueError) as error:
@@ -90,7 +91,7 @@ def _cluster(scheduler: str) -> Iterator[Workers]:
         threads = sum(client.nthreads().values())
         try:
             yield Workers(threads, lambda work, batch: client.submit(work, batch, pure=False))
-        except (KilledWorker, CancelledError) as error:
+        except (KilledWorker, CancelledError, CommClosedError) as error:
             raise SensetagError(
                 f"the cluster at {scheduler} lost its scheduler or its workers: see their logs"
             ) from error

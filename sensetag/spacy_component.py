@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 SPANS_KEY = "supersenses"
 
+# The tokens that the model sees as one word: spaCy cuts `well-known`, which its lexicon has whole.
+Word = list[Token]
+
 
 class SupersenseTagger:
     """Tags spaCy's own tokens, so the spans always line up with the document."""
@@ -49,24 +52,31 @@ class SupersenseTagger:
                 doc.spans[SPANS_KEY] = SpanGroup(doc, name=SPANS_KEY, attrs={"scores": []})
             tagged = self.tagger.tag([_as_sentence(words) for words in sentences])
             for words, sentence in zip(sentences, tagged, strict=True):
-                doc = words[0].doc
+                doc = words[0][0].doc
                 group = doc.spans[SPANS_KEY]
                 for span in sentence.spans:
-                    first, last = words[span.tokens[0]], words[span.tokens[-1]]
+                    first, last = words[span.tokens[0]][0], words[span.tokens[-1]][-1]
                     group.append(Span(doc, first.i, last.i + 1, span.supersense))
                     group.attrs["scores"].append(span.confidence)
             yield from batch
 
-    def _split(self, doc: Doc) -> Iterator[list[Token]]:
+    def _split(self, doc: Doc) -> Iterator[list[Word]]:
         """The words of each sentence: the document's own sentences, or else our tokeniser's."""
+        ours = [sentence.offsets or () for sentence in self.tagger.tokeniser.sentences(doc.text)]
         if doc.has_annotation("SENT_START"):
             starts = [sentence.start_char for sentence in doc.sents]
         else:
-            sentences = self.tagger.tokeniser.sentences(doc.text)
-            starts = [sentence.offsets[0][0] for sentence in sentences if sentence.offsets]
-        words = (token for token in doc if not token.is_space)
-        for _, group in groupby(words, lambda word: bisect_right(starts, word.idx)):
-            yield list(group)
+            starts = [offsets[0][0] for offsets in ours]
+        word_starts = [start for offsets in ours for start, _ in offsets]
+        # Lemmas and PoS tags belong to spaCy's tokens, so a model that reads them gets those.
+        joins = self.tagger.columns == ("form",)
+
+        def word_number(token: Token) -> int:
+            return bisect_right(word_starts, token.idx) if joins else int(token.i)
+
+        tokens = (token for token in doc if not token.is_space)
+        for _, sentence in groupby(tokens, lambda token: bisect_right(starts, token.idx)):
+            yield [list(word) for _, word in groupby(sentence, word_number)]
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self.tagger.save(Path(path))
@@ -77,12 +87,12 @@ class SupersenseTagger:
         return self
 
 
-def _as_sentence(words: list[Token]) -> Sentence:
+def _as_sentence(words: list[Word]) -> Sentence:
     def column(attribute: str) -> list[str] | None:
-        values = [getattr(word, attribute) for word in words]
+        values = [getattr(word[0], attribute) for word in words]
         return values if all(values) else None
 
-    forms = [word.text for word in words]
+    forms = ["".join(token.text for token in word) for word in words]
     return Sentence(forms, column("lemma_"), column("pos_"), column("tag_"), source="the Doc")
 
 

@@ -39,6 +39,12 @@ def test_a_span_never_crosses_the_documents_own_sentences(pet_model):
     assert all(len(span) == 1 for span in nlp(doc).spans["supersenses"])
 
 
+def test_a_word_that_spacy_cuts_up_is_tagged_whole():
+    doc = pipeline("en")("She is a well-known actress.")
+    assert [token.text for token in doc[3:6]] == ["well", "-", "known"]
+    assert ("well-known", "adj.all") in spans_of(doc)
+
+
 def test_pipe_keeps_the_order_and_takes_empty_texts(pet_model):
     docs = pipeline(pet_model).pipe([TEXT, "", " \n ", "Dogs bark.", TEXT], batch_size=2)
     assert [spans_of(doc) for doc in docs] == [SPANS, [], [], SPANS[3:], SPANS]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from sensetag.corpora.formats.base import Block, Format, LabelRows, LineFormat
+from sensetag.corpora.formats.base import Block, Format, LabelRows
 from sensetag.corpora.formats.columns import Columns
 from sensetag.corpora.formats.conllu import Conllu, split_word
 from sensetag.corpora.formats.dimsum import Dimsum, hide_modifiers, split_token
@@ -55,11 +55,7 @@ class Reading:
         pieces = read_blocks(path, self.encoding)
         start = list(islice(pieces, 1))
         found = self._recognise("".join(start)) or Text(tokeniser or Tokeniser())
-        whole = chain(start, pieces)
-        # A token takes about three times the room as a row, and taggers do best on many at once.
-        at_once = 3 if isinstance(found, LineFormat) else 1
-        joined = iter(lambda: "".join(islice(whole, at_once)), "")
-        return found, _cut_blocks(joined, found, str(path))
+        return found, _cut_blocks(chain(start, pieces), found, str(path))
 
     def label_rows(self, path: str | Path) -> tuple[Format, Iterator[LabelRows]]:
         """The format of a file, and each sentence's labels as they stand, for scoring."""

@@ -159,7 +159,7 @@ def _parse(batch: _Batch) -> _Parsed:
         tokens += map(words.__getitem__, split_words(document.text))
         ends.append(len(tokens))
     memberships = [categories[name] for document in documents for name in document.categories]
-    arrays = {
+    arrays: dict[str, NDArray[Any]] = {
         "tokens": np.array(tokens, np.uint32),
         "page_lengths": np.diff(ends),
         "memberships": np.array(memberships, np.uint32),

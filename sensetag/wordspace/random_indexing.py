@@ -66,8 +66,15 @@ def build_random_space(
             places = np.repeat(row_starts, np.diff(part.indptr)) + part.indices
             np.add.at(vectors.reshape(-1), places, part.data)
             progress(f"Adding up {context}", done, index.totals[context])
-    provenance = {"context": context, "contexts": index.totals[context], "weighting": weighting}
-    provenance |= {"seeds": seeds, "seed": seed, "min_count": min_count, "index": index.hash}
+    provenance = {
+        "context": context,
+        "contexts": index.totals[context],
+        "weighting": weighting,
+        "seeds": seeds,
+        "seed": seed,
+        "min_count": min_count,
+        "index": index.hash,
+    }
     return Space(vocabulary.words, vectors, vocabulary.counts, provenance)
 
 
