@@ -12,11 +12,17 @@ import bz2
 import re
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import count, islice
 from pathlib import Path
 
-from processes import SENSETAG, measure
+from processes import (
+    SENSETAG,
+    add_input_options,
+    gain_of_two_cores,
+    measure,
+    prepared,
+    print_ratios,
+)
 
 from sensetag.files import open_bytes
 
@@ -31,72 +37,81 @@ for tokens in WikiCorpus(sys.argv[1], processes=2, dictionary={}).get_texts():
 
 
 def write_dump(sample, path, megabytes):
-    """Returns the megabytes of XML written."""
+    """Writes at least so many megabytes of XML, and notes how many beside the dump."""
     with open_bytes(sample) as stream:
         xml = stream.read()
     header, pages = xml[: xml.index(b"<page>")], re.findall(rb"<page>.*?</page>\n", xml, re.DOTALL)
     copies = (page.replace(b"</title>", b" %d</title>" % n) for n in count() for page in pages)
     written = 0
-    with path.open("wb") as dump, ThreadPoolExecutor() as threads:
+    with path.open("wb") as dump:
         dump.write(bz2.compress(header))
         while written < megabytes * 1e6:
-            streams = [b"".join(islice(copies, PAGES_PER_STREAM)) for _ in range(2)]
-            dump.writelines(threads.map(bz2.compress, streams))
-            written += sum(map(len, streams))
+            stream = b"".join(islice(copies, PAGES_PER_STREAM))
+            dump.write(bz2.compress(stream))
+            written += len(stream)
         dump.write(bz2.compress(b"</mediawiki>\n"))
-    return written / 1e6
+    path.with_suffix(".size").write_text(str(written / 1e6))
+
+
+def size_of(dump):
+    return float(dump.with_suffix(".size").read_text())
+
+
+def prepare(work, sample, megabytes):
+    write_dump(sample, work / "small.xml.bz2", megabytes / 10)
+    write_dump(sample, work / "large.xml.bz2", 10 * size_of(work / "small.xml.bz2"))
+
+
+def compare(small, large, outputs):
+    def run(name, dump, command):
+        usage, size = measure(command), size_of(dump)
+        times = f"{usage.seconds:.1f} | {usage.cpu_seconds:.1f} | {size / usage.seconds:.1f}"
+        print(f"| {name} | {size:.0f} | {times} | {usage.megabytes:.0f} |", flush=True)
+        return usage
+
+    def indexing(dump, jobs, name):
+        return [*SENSETAG, "index", dump, "-o", outputs / name, "--jobs", jobs]
+
+    def index(dump, jobs):
+        return run(f"`index --jobs {jobs}`", dump, indexing(dump, jobs, dump.name))
+
+    def space(dump):
+        command = [*SENSETAG, "space", "build", outputs / dump.name, "-o", outputs / "space"]
+        return run("`space build --context pages`", dump, [*command, *SAME_WORDS])
+
+    print("| Run | MB of XML | Seconds | CPU seconds | MB a second | Largest process, MB |")
+    print("|---|--:|--:|--:|--:|--:|")
+    tenth, one_job, two_jobs = index(small, 1), index(large, 1), index(large, 2)
+    peer = run("WikiCorpus, 2 processes", large, [sys.executable, "-c", WIKICORPUS, large])
+    tenth_space, whole_space = space(small), space(large)
+    ceiling = gain_of_two_cores(tenth, [indexing(small, 1, name) for name in "ab"])
+    ratios = {
+        "Speed against WikiCorpus, both on 2 cores": peer.seconds / two_jobs.seconds,
+        "Speed of 2 jobs, against 1": one_job.seconds / two_jobs.seconds,
+        "The machine's own limit: two separate runs at once, against one": ceiling,
+    }
+    for name, whole, part in (
+        ("Indexing", one_job, tenth),
+        ("Random Indexing of", whole_space, tenth_space),
+    ):
+        ratios[f"{name} ten times the input: time"] = whole.seconds / part.seconds
+        ratios[f"{name} ten times the input: memory"] = whole.megabytes / part.megabytes
+    print_ratios(ratios)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path)
+    add_input_options(parser)
     parser.add_argument("--megabytes", type=int, default=500, help="of XML in the large dump")
     parser.add_argument("--sample", default="enwiki-2016.xml.bz2", help="in DATA/wikipedia/dumps")
-    arguments = parser.parse_args()
-    sample = arguments.data / "wikipedia/dumps" / arguments.sample
-
-    print("| Run | MB of XML | Seconds | CPU seconds | MB a second | Largest process, MB |")
-    print("|---|--:|--:|--:|--:|--:|")
-    with tempfile.TemporaryDirectory() as folder:
-        small, large = Path(folder, "small.xml.bz2"), Path(folder, "large.xml.bz2")
-        # A child's peak memory counts its parent's, so this process stays small.
-        with ProcessPoolExecutor(1) as writer:
-            sizes = {
-                small: writer.submit(write_dump, sample, small, arguments.megabytes / 10).result()
-            }
-            sizes[large] = writer.submit(write_dump, sample, large, 10 * sizes[small]).result()
-
-        def run(name, dump, command):
-            usage, size = measure(command), sizes[dump]
-            times = f"{usage.seconds:.1f} | {usage.cpu_seconds:.1f} | {size / usage.seconds:.1f}"
-            print(f"| {name} | {size:.0f} | {times} | {usage.megabytes:.0f} |", flush=True)
-            return usage
-
-        def index(dump, jobs):
-            command = [*SENSETAG, "index", dump, "-o", f"{dump}.index", "--jobs", jobs]
-            return run(f"`index --jobs {jobs}`", dump, command)
-
-        def space(dump):
-            command = [*SENSETAG, "space", "build", f"{dump}.index", "-o", f"{dump}.space"]
-            return run("`space build --context pages`", dump, [*command, *SAME_WORDS])
-
-        peer = run("WikiCorpus, 2 processes", large, [sys.executable, "-c", WIKICORPUS, large])
-        two_jobs, one_job, tenth = index(large, 2), index(large, 1), index(small, 1)
-        large_space, small_space = space(large), space(small)
-
-    ratios = {
-        "Speed against WikiCorpus, both on 2 cores": peer.seconds / two_jobs.seconds,
-        "Speed of 2 jobs, against 1": one_job.seconds / two_jobs.seconds,
-        "Indexing ten times the input: time": one_job.seconds / tenth.seconds,
-        "Indexing ten times the input: memory": one_job.megabytes / tenth.megabytes,
-        "Random Indexing of ten times the input: time": large_space.seconds / small_space.seconds,
-        "Random Indexing of ten times the input: memory": (
-            large_space.megabytes / small_space.megabytes
-        ),
-    }
-    print("\n| Ratio | |\n|---|--:|")
-    for name, ratio in ratios.items():
-        print(f"| {name} | {ratio:.2f} |")
+    options = parser.parse_args()
+    sample = options.data / "wikipedia/dumps" / options.sample
+    with (
+        prepared(options.work, prepare, sample, options.megabytes) as work,
+        tempfile.TemporaryDirectory() as outputs,
+    ):
+        if not options.prepare:
+            compare(work / "small.xml.bz2", work / "large.xml.bz2", Path(outputs))
 
 
 if __name__ == "__main__":

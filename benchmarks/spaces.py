@@ -3,7 +3,7 @@
     python benchmarks/spaces.py DATA
 
 The page and window spaces come from all the English articles, and the category space from
-Wikipedia for Schools, since only its articles have categories.
+Wikipedia for Schools, since only its articles have categories. Each is built on one core.
 """
 
 import argparse
@@ -14,42 +14,49 @@ from pathlib import Path
 
 from processes import SENSETAG, measure
 
-WEIGHTINGS = ("tf", "ppmi", "log-ppmi")
-SPACES = [
-    *(("all", "pages", weighting) for weighting in WEIGHTINGS),
-    *(("schools", "categories", weighting) for weighting in WEIGHTINGS),
-    ("all", "window", "ppmi"),
-]
+# Each space's folder, and its index, context and weighting.
+SPACES = {
+    "window": ("en-index", "window", "ppmi"),
+    "pages-tf": ("en-index", "pages", "tf"),
+    "categories-tf": ("schools-index", "categories", "tf"),
+    "pages-ppmi": ("en-index", "pages", "ppmi"),
+    "categories-ppmi": ("schools-index", "categories", "ppmi"),
+    "pages": ("en-index", "pages", "log-ppmi"),
+    "categories": ("schools-index", "categories", "log-ppmi"),
+}
 
 
-def report(name, usage, folder, scores=("", "")):
+def build(name, arguments, folder):
+    usage = measure([*SENSETAG, *arguments, "--jobs", 1, "-o", folder])
     disk = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
-    costs = f"{usage.seconds:.0f} | {usage.cpu_seconds:.0f} | {usage.megabytes:,.0f} | {disk:,.0f}"
-    print(f"| {name} | {costs} | {' | '.join(scores)} |", flush=True)
+    return f"| {name} | {usage.cpu_seconds:.0f} | {usage.megabytes:,.0f} | {disk:,.0f} |"
+
+
+def agreement(space):
+    results = json.loads(subprocess.check_output([*SENSETAG, "space", "evaluate", space, "--json"]))
+    return " | ".join(f"{one['spearman']:.3f} ({one['known_pairs']})" for one in results.values())
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
-    wikipedia = parser.parse_args().data / "wikipedia"
-    schools = wikipedia / "schools.jsonl.xz"
+    parser.add_argument("--work", type=Path, help="keep the indexes and spaces here (6.5 GB)")
+    options = parser.parse_args()
+    schools = options.data / "wikipedia/schools.jsonl.xz"
+    indexes = {"en-index": [schools.with_name("extracted"), schools], "schools-index": [schools]}
 
-    print("| Build | Seconds | CPU seconds | Memory, MB | Disk, MB | WordSim-353 | SimLex-999 |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    with tempfile.TemporaryDirectory() as folder:
-        for name, sources in {
-            "all": [wikipedia / "extracted", schools],
-            "schools": [schools],
-        }.items():
-            index = Path(folder, name)
-            report(f"index of {name}", measure([*SENSETAG, "index", *sources, "-o", index]), index)
-        space = Path(folder, "space")
-        for name, context, weighting in SPACES:
-            options = ["--context", context, "--weighting", weighting, "-o", space]
-            usage = measure([*SENSETAG, "space", "build", Path(folder, name), *options])
-            results = subprocess.check_output([*SENSETAG, "space", "evaluate", space, "--json"])
-            scores = [f"{result['spearman']:.3f}" for result in json.loads(results).values()]
-            report(f"{context}, {weighting}", usage, space, scores)
+    print("| Build | CPU seconds | Memory, MB | Disk, MB | WordSim-353 | SimLex-999 |")
+    print("|---|--:|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as temporary:
+        work = options.work or Path(temporary)
+        for name, sources in indexes.items():
+            print(build(name, ["index", *sources], work / name), "| |", flush=True)
+        for name, (index, context, weighting) in SPACES.items():
+            command = ["space", "build", work / index, "--context", context]
+            costs = build(
+                f"{context}, {weighting}", [*command, "--weighting", weighting], work / name
+            )
+            print(costs, agreement(work / name), "|", flush=True)
 
 
 if __name__ == "__main__":

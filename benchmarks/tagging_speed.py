@@ -9,31 +9,23 @@ Italian text is Wikipedia, then Europarl.
 """
 
 import argparse
-import os
 import subprocess
 import sys
-import tempfile
-import time
 from collections import Counter, defaultdict
-from concurrent.futures import ProcessPoolExecutor
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+
+from processes import (
+    SENSETAG,
+    add_input_options,
+    gain_of_two_cores,
+    measure,
+    prepared,
+    print_ratios,
+)
 
 PEER = [sys.executable, Path(__file__).with_name("crfsuite_peer.py")]
-SENSETAG = [sys.executable, "-m", "sensetag"]
 SENTENCE = "The jury praised the mayor of New York.\n"
-
-
-class Run(NamedTuple):
-    tokens: int
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-    @property
-    def speed(self):
-        return self.tokens / self.seconds
 
 
 def paragraphs(sources):
@@ -62,11 +54,11 @@ def row_maker(train):
     return lambda form: f"{form}\t{commonest.get(form) or guess(form)}\t_\n"
 
 
-def write_input(path, texts, model, tokens, row=None):
+def write_input(path, texts, language, tokens, row=None):
     """At least `tokens` tokens of `texts`, as raw text or, given `row`, as columns."""
-    import sensetag
+    from sensetag.corpora.tokeniser import Tokeniser
 
-    tokeniser, written = sensetag.load(model).tokeniser, 0
+    tokeniser, written = Tokeniser(language), 0
     with path.open("w", encoding="utf-8") as stream:
         for text in texts:
             sentences = [sentence.forms for sentence in tokeniser.sentences(text)]
@@ -77,90 +69,68 @@ def write_input(path, texts, model, tokens, row=None):
                 break
 
 
-def prepare(data, work, tokens, english, italian):
+def prepare(work, data, tokens):
     sources = sorted((data / "wikipedia/extracted").iterdir())
     row = row_maker(data / "semcor/train.tsv")
-    write_input(work / "small.tsv", paragraphs(sources), english, tokens, row)
-    write_input(work / "large.tsv", paragraphs(sources), english, 10 * tokens, row)
-    write_input(work / "english.txt", paragraphs(sources), english, tokens)
-    texts = chain(
-        paragraphs([data / "wikipedia/dumps/itwiki.xml.gz"]),
-        paragraphs([data / "italian/europarl.txt.xz"]),
-    )
-    write_input(work / "italian.txt", texts, italian, tokens)
+    write_input(work / "small.tsv", paragraphs(sources), "en", tokens, row)
+    write_input(work / "large.tsv", paragraphs(sources), "en", 10 * tokens, row)
+    write_input(work / "english.txt", paragraphs(sources), "en", tokens)
+    italian = [data / "wikipedia/dumps/itwiki.xml.gz"], [data / "italian/europarl.txt.xz"]
+    write_input(work / "italian.txt", chain(*map(paragraphs, italian)), "it", tokens)
     (work / "sentence.txt").write_text(SENTENCE, encoding="utf-8")
+    subprocess.run([*PEER, "train", data / "semcor/train.tsv", work / "peer"], check=True)
 
 
-def measure(command, work):
-    output = work / "output.tsv"
-    with output.open("wb") as stream:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=stream, stderr=subprocess.PIPE)
-        with process.stderr:
-            notes = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    if status:
-        sys.exit(notes.decode())
-    with output.open("rb") as stream:
-        tokens = sum(line != b"\n" for line in stream)
-    return Run(tokens, seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+def compare(work, repeats, english, italian):
+    def timed(command):
+        with (work / "output.tsv").open("wb") as output:
+            return measure(command, output)
 
+    def run(name, command, repeats=repeats):
+        """The usage of the fastest run, and its tokens a second."""
+        usage = min(timed(command) for _ in range(repeats))
+        with (work / "output.tsv").open("rb") as output:
+            tokens = sum(line != b"\n" for line in output)
+        times = f"{usage.seconds:.2f} | {usage.cpu_seconds:.2f} | {tokens / usage.seconds:,.0f}"
+        print(f"| {name} | {tokens:,} | {times} | {usage.megabytes:.0f} |", flush=True)
+        return usage, tokens / usage.seconds
 
-def report(runs):
+    def tag(name, model=english, jobs=1):
+        return [*SENSETAG, "tag", work / name, "--model", model, "--jobs", jobs]
+
     print("| Run | Tokens | Seconds | CPU seconds | Tokens a second | Largest process, MB |")
     print("|---|--:|--:|--:|--:|--:|")
-    for name, run in runs.items():
-        times = f"{run.seconds:.2f} | {run.cpu_seconds:.2f}"
-        print(f"| {name} | {run.tokens:,} | {times} | {run.speed:,.0f} | {run.megabytes:.0f} |")
-    peer, columns, text, italian, _, one_job, two_jobs = runs.values()
-    ratios = {
-        "Speed on columns, against the peer": columns.speed / peer.speed,
-        "Speed on raw text, against columns": text.speed / columns.speed,
-        "Speed on Italian, against English": italian.speed / text.speed,
-        "Speed of 2 jobs, against 1": two_jobs.speed / one_job.speed,
-        "Memory at ten times the input": one_job.megabytes / columns.megabytes,
-    }
-    print("\n| Ratio | |\n|---|--:|")
-    for name, ratio in ratios.items():
-        print(f"| {name} | {ratio:.2f} |")
+    _, peer = run("python-crfsuite, columns", [*PEER, "tag", work / "small.tsv", work / "peer"])
+    small, columns = run("English, columns", tag("small.tsv"))
+    _, text = run("English, raw text", tag("english.txt"))
+    _, italian_text = run("Italian, raw text", tag("italian.txt", italian))
+    run("English, one sentence", tag("sentence.txt"))
+    large, one_job = run("English, columns, 1 job", tag("large.tsv"), 1)
+    _, two_jobs = run("English, columns, 2 jobs", tag("large.tsv", jobs=2), 1)
+    ceiling = gain_of_two_cores(small, [tag("small.tsv")] * 2)
+    print_ratios(
+        {
+            "Speed on columns, against the peer": columns / peer,
+            "Speed on raw text, against columns": text / columns,
+            "Speed on Italian, against English": italian_text / text,
+            "Speed of 2 jobs, against 1": two_jobs / one_job,
+            "The machine's own limit: two separate runs at once, against one": ceiling,
+            "Memory at ten times the input": large.megabytes / small.megabytes,
+        }
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path)
+    add_input_options(parser)
     parser.add_argument("--tokens", type=int, default=1_000_000)
-    parser.add_argument("--repeats", type=int, default=3, help="the fastest run counts")
+    parser.add_argument("--repeats", type=int, default=3, help="of the short runs: the best counts")
     parser.add_argument("--english", default="en", metavar="MODEL")
     parser.add_argument("--italian", default="it", metavar="MODEL")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder)
-        # A child's peak memory starts at its parent's, so this process has to stay small.
-        with ProcessPoolExecutor(1) as pool:
-            models = options.english, options.italian
-            prepared = pool.submit(prepare, options.data, work, options.tokens, *models)
-            training = [*PEER, "train", options.data / "semcor/train.tsv", work / "peer"]
-            subprocess.run(training, check=True)
-            prepared.result()
-
-        def tag(name, model=options.english, jobs=1):
-            return [*SENSETAG, "tag", work / name, "--model", model, "--jobs", str(jobs)]
-
-        commands = {
-            "python-crfsuite, columns": [*PEER, "tag", work / "small.tsv", work / "peer"],
-            "English, columns": tag("small.tsv"),
-            "English, raw text": tag("english.txt"),
-            "Italian, raw text": tag("italian.txt", options.italian),
-            "English, one sentence": tag("sentence.txt"),
-        }
-        runs = {
-            name: min(measure(command, work) for _ in range(options.repeats))
-            for name, command in commands.items()
-        }
-        runs["English, columns, 1 job"] = measure(tag("large.tsv"), work)
-        runs["English, columns, 2 jobs"] = measure(tag("large.tsv", jobs=2), work)
-    report(runs)
+    with prepared(options.work, prepare, options.data, options.tokens) as work:
+        if not options.prepare:
+            compare(work, options.repeats, options.english, options.italian)
 
 
 if __name__ == "__main__":
