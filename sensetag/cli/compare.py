@@ -10,6 +10,7 @@ from typer.core import TyperCommand
 
 from sensetag.cli.common import Columns, Encoding, Format, Json, Seed, show_progress
 from sensetag.cli.score import Html
+from sensetag.cli.train import LexiconName, Use
 from sensetag.errors import SensetagError
 from sensetag.files import open_output
 
@@ -40,19 +41,12 @@ def compare(
             show_default="all that the resources allow, but encoder",
         ),
     ] = None,
-    lexicon: Annotated[
-        str | None,
-        typer.Option(
-            "--lexicon", metavar="LEXICON", help="wordnet, wordnet:ita and the like, or a TSV file."
-        ),
-    ] = None,
+    lexicon: LexiconName = None,
     space: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=DIR", help="A word space, and its name in the tables. Repeats."),
     ] = None,
-    use: Annotated[
-        str | None, typer.Option(metavar="NAMES", help="Read only these columns, such as form.")
-    ] = None,
+    use: Use = None,
     as_json: Json = False,
     html: Html = None,
     seed: Seed = 0,
@@ -79,7 +73,7 @@ def compare(
                 corpora[0],
                 corpora[1],
                 system or (),
-                lexicon=Lexicon.open(lexicon) if lexicon else None,
+                lexicon=Lexicon.open(lexicon, encoding) if lexicon else None,
                 spaces=spaces,
                 use=use.split(",") if use else None,
                 dimsum=dimsum,

@@ -4,7 +4,7 @@ import csv
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from sensetag.errors import InputError
 from sensetag.files import read_lines
 
 _COLUMNS = ("lemma", "pos", "supersense", "weight")
+_WEIGHT_NAMES = ("share", "count", "frequency", "probability")
 _POS_NAMES = {"n": "n", "v": "v", "a": "a", "s": "a", "r": "r"}
 _POS_NAMES |= {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
 _SUPERSENSE_SPELLINGS = {name.lower(): name for name in SUPERSENSES}
@@ -40,7 +41,11 @@ def _key(lemma: str) -> str:
 def _supersense(sense: Sense) -> str:
     # As in SemCor's labels, a top concept that names a class (person, food) belongs to it.
     own_class = f"noun.{sense.lemma}"
-    return own_class if sense.supersense == "noun.Tops" and own_class in SUPERSENSES else sense.supersense
+    return (
+        own_class
+        if sense.supersense == "noun.Tops" and own_class in SUPERSENSES
+        else sense.supersense
+    )
 
 
 def english_entries() -> Iterator[Entry]:
@@ -51,11 +56,12 @@ def english_entries() -> Iterator[Entry]:
 
 
 def translated_entries(language: str) -> Iterator[Entry]:
-    """A language's senses. It has no tag counts, so the English synset's count stands in, damped."""
-    supersenses = {}
+    """A language's senses. It has no tag counts, so the English synset's stands in, damped."""
+    supersenses: dict[tuple[str, int], str] = {}
     tag_counts: Counter[tuple[str, int]] = Counter()
     for sense in read_senses():
-        supersenses[sense.pos, sense.offset] = sense.supersense
+        if supersenses.get((sense.pos, sense.offset), "noun.Tops") == "noun.Tops":
+            supersenses[sense.pos, sense.offset] = _supersense(sense)
         tag_counts[sense.pos, sense.offset] += sense.tag_count
     for lemma, pos, offset in read_translations(language):
         if (pos, offset) in supersenses and (key := _key(lemma)):
@@ -64,32 +70,54 @@ def translated_entries(language: str) -> Iterator[Entry]:
 
 def table_entries(path: str | Path, encoding: str = "utf-8") -> Iterator[Entry]:
     """The rows of a file with the columns lemma, pos, supersense and, if wanted, weight."""
-    order, found = _COLUMNS, False
-    for number, line in read_lines(path, encoding):
-        fields = _fields(line)
-        names = tuple(field.lower() for field in fields)
+    lines = [(number, line) for number, line in read_lines(path, encoding) if line.strip()]
+    separator = max("\t;,", key=lambda sign: sum(line.count(sign) > 1 for _, line in lines[:100]))
+    order: Sequence[str] = _COLUMNS
+    found = False
+    for number, line in lines:
+        fields = _fields(line, separator)
+        names = [field.lower().replace("-", "") for field in fields]
         if set(_COLUMNS[:3]) <= set(names):
-            order = names
+            order = _named_columns(names, path, number)
             continue
         row = dict(zip(order, fields, strict=False))
         pos = _POS_NAMES.get(row.get("pos", "").lower())
         if pos and row.get("lemma") and (name := row.get("supersense")):
+            if any(fields[len(order) :]):
+                raise InputError(
+                    path, number, "the row has too many columns. Name them in a header"
+                )
             weight = _weight(row.get("weight") or "1", path, number)
             found = True
             # A weight of 0 is a rounded share: the sense exists.
             name = _SUPERSENSE_SPELLINGS.get(name.lower(), name)
             yield Entry(_key(row["lemma"]), pos, name, max(weight, 1e-4))
-        elif any(fields) and not line.startswith("#") and (found or "\t" in line.strip()):
-            problem = "expected a lemma, a PoS (n, v, a or r), a super-sense and perhaps a weight"
-            raise InputError(path, number, f"{problem}, separated by tabs")
+        elif any(fields) and not line.startswith("#"):
+            is_title = not found and (separator not in line or not any(fields[1:]))
+            if not is_title:
+                problem = (
+                    "expected a lemma, a PoS (n, v, a or r), a super-sense and perhaps a weight"
+                )
+                raise InputError(path, number, f"{problem}, separated by tabs")
     if not found:
-        raise InputError(path, None, f"no lexicon rows found: the columns are {', '.join(_COLUMNS)}")
+        raise InputError(
+            path, None, f"no lexicon rows found: the columns are {', '.join(_COLUMNS)}"
+        )
 
 
-def _fields(line: str) -> list[str]:
-    if "\t" in line:
-        return [field.strip() for field in next(csv.reader([line], delimiter="\t"))]
-    # Without tabs, the words of a multiword lemma are all that comes before the PoS.
+def _named_columns(names: list[str], path: str | Path, line: int) -> list[str]:
+    names = ["weight" if name in _WEIGHT_NAMES else name for name in names]
+    others = [name for name in names if name and name not in _COLUMNS]
+    if others and "weight" not in names:
+        problem = f"the column {others[0]!r} is unknown. Call it weight if it is one, or remove it"
+        raise InputError(path, line, problem)
+    return names
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    if separator in line:
+        return [field.strip() for field in next(csv.reader([line], delimiter=separator))]
+    # Between spaces, the words of a multiword lemma are all that comes before the PoS.
     words = line.split()
     for place in (len(words) - 3, len(words) - 2):
         if place > 0 and words[place].lower() in _POS_NAMES:
@@ -99,9 +127,10 @@ def _fields(line: str) -> list[str]:
 
 def _weight(text: str, path: str | Path, line: int) -> float:
     try:
-        weight = float(text)
+        weight = float(text.replace(",", "."))
     except ValueError:
         weight = math.nan
-    if not 0 <= weight < 1e30:
+    # `1,234` could be a count or a share.
+    if not 0 <= weight < 1e30 or re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise InputError(path, line, f"the weight {text!r} is not a number such as 12 or 0.25")
     return weight

@@ -1,5 +1,8 @@
 """Array types, and the index arithmetic that ragged data needs."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -25,14 +28,30 @@ def positions_in(keys: Integers, wanted: Integers) -> Integers:
     return np.where(keys[at] == wanted, at, -1)
 
 
-def add_quantised(draft: Draft, name: str, table: Floats) -> None:
-    """Store a large table in one byte a number, with a scale for each row."""
-    scales = np.abs(table).max(axis=1, keepdims=True, initial=0) / 127
-    rounded = np.rint(np.divide(table, scales, out=np.zeros_like(table), where=scales > 0))
-    draft.add_array(name, rounded.astype(np.int8), compress=True)
-    draft.add_array(f"{name}-scales", scales.astype(np.float32), compress=True)
+@dataclass(frozen=True)
+class Quantised:
+    """A large table in one byte a number, with a scale for each row. It opens at once, mapped."""
 
+    levels: Integers
+    scales: Floats
 
-def read_quantised(stored: Stored, name: str) -> Floats:
-    table: Floats = stored.array(name) * stored.array(f"{name}-scales")
-    return table
+    @classmethod
+    def of(cls, table: Floats | Quantised) -> Quantised:
+        if isinstance(table, Quantised):
+            return table
+        scales = np.abs(table).max(axis=1, keepdims=True, initial=0) / 127
+        levels = np.rint(np.divide(table, scales, out=np.zeros_like(table), where=scales > 0))
+        return cls(levels.astype(np.int8), scales.astype(np.float32))
+
+    def __getitem__(self, rows: Integers) -> Floats:
+        table = self.levels.take(rows, axis=0).astype(np.float32)
+        table *= self.scales.take(rows, axis=0)
+        return table
+
+    def write(self, draft: Draft, name: str) -> None:
+        draft.add_array(name, self.levels)
+        draft.add_array(f"{name}-scales", self.scales)
+
+    @classmethod
+    def read(cls, stored: Stored, name: str) -> Quantised:
+        return cls(stored.array(name), stored.array(f"{name}-scales"))

@@ -12,6 +12,7 @@ import numpy as np
 from sensetag.corpora.words import spelling, word_key
 from sensetag.tagger.arrays import Integers
 from sensetag.tagger.lexicon import Lexicon, Lookup
+from sensetag.tagger.morphology import ANY_POS, POS_OF_MASK
 from sensetag.tagger.tagsets import OTHER, word_class
 
 _CONJUGATIONS = {"are": "are", "arsi": "are", "ere": "ere", "ersi": "ere", "rre": "ere"}
@@ -22,7 +23,9 @@ _REPEATS = re.compile(r"(.)\1{2,}")
 class _ShapeOfCharacter(dict[int, str]):
     def __missing__(self, code: int) -> str:
         sign = chr(code)
-        self[code] = "X" if sign.isupper() else "x" if sign.isalpha() else "d" if sign.isdigit() else sign
+        self[code] = (
+            "X" if sign.isupper() else "x" if sign.isalpha() else "d" if sign.isdigit() else sign
+        )
         return self[code]
 
 
@@ -75,7 +78,9 @@ class Words:
         endings = [_CONJUGATIONS.get(w[-4:]) or _CONJUGATIONS.get(w[-3:], "") for w in self.lemmas]
         if self.word_classes is None:
             return endings
-        return [end if pos == 1 else "" for end, pos in zip(endings, self.word_classes, strict=True)]
+        return [
+            end if pos == 1 else "" for end, pos in zip(endings, self.word_classes, strict=True)
+        ]
 
     def shapes(self) -> list[str]:
         """`McDonald-2011` has the shape `XxXxx-dd`."""
@@ -118,12 +123,13 @@ def phrase_attributes(lexicon: Lexicon, marks: Integers) -> dict[str, list[str]]
     places = np.where(marks % 2, "B-", "I-").tolist()
     lookup = lexicon.look_up(phrases)
     weights = lookup.profiles[:, len(lexicon.classes) :][:, :4].max(axis=1, initial=0)
+    masks = (lookup.pos_masks | lookup.pos_masks >> 4) & ANY_POS
     columns = {
         "phrase": phrases,
         "phrase_label": [lexicon.classes[number] for number in lookup.first_senses.tolist()],
         "phrase_weight": [
-            f"{lexicon.parts_of_speech(phrase)} {min(phrase.count(' '), 2)} {min(int(10 * w), 6)}"
-            for phrase, w in zip(phrases, weights.tolist(), strict=True)
+            f"{POS_OF_MASK[mask]} {min(phrase.count(' '), 2)} {min(int(10 * weight), 6)}"
+            for phrase, mask, weight in zip(phrases, masks.tolist(), weights.tolist(), strict=True)
         ],
     }
     return {name: list(map(str.__add__, places, values)) for name, values in columns.items()}

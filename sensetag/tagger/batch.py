@@ -8,7 +8,18 @@ from functools import cached_property
 
 import numpy as np
 
+from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.arrays import Floats, Integers, ranges
+
+
+@dataclass
+class Memory:
+    """Where a scorer may keep its work on up to `room` units, for as long as their numbers hold."""
+
+    room: int
+    owner: object = None
+    done: int = 0
+    tables: Sequence[Floats] = ()
 
 
 @dataclass
@@ -22,6 +33,7 @@ class Batch:
     # For each unit: the number of each attribute's value, then its lexicon profile and its vector.
     attributes: Integers
     dense: Floats
+    memory: Memory
 
     @cached_property
     def starts(self) -> Integers:
@@ -31,21 +43,28 @@ class Batch:
         return ranges(self.starts[sentences], self.lengths[sentences])
 
     def select(self, sentences: Integers) -> Batch:
+        """These sentences, with only the units that they use."""
         kept, units = np.unique(self.units[self.tokens_of(sentences)], return_inverse=True)
         forms = [self.forms[number] for number in sentences.tolist()]
-        return Batch(forms, self.lengths[sentences], units, self.attributes[kept], self.dense[kept])
+        tables = self.attributes[kept], self.dense[kept]
+        return Batch(forms, self.lengths[sentences], units, *tables, Memory(len(kept)))
 
     def units_at(self, offsets: Sequence[int]) -> Integers:
-        """The unit at each offset from each token; past its sentence, one more than the last."""
-        return np.append(self.units, len(self.attributes))[neighbours(self.lengths, offsets)]
+        """A row for each offset: the unit that far from each token, or -1 past its sentence."""
+        return shifted(self.units, self.lengths, offsets)
 
 
-def neighbours(lengths: Integers, offsets: Sequence[int]) -> Integers:
-    """The token at each offset from each token; past its sentence, one more than the last."""
-    ends = np.repeat(np.cumsum(lengths), lengths)[:, None]
-    starts = ends - np.repeat(lengths, lengths)[:, None]
-    wanted = np.arange(len(ends))[:, None] + np.array(offsets)
-    return np.where((wanted >= starts) & (wanted < ends), wanted, len(ends))
+def lengths_of(sentences: Sequence[Sentence]) -> Integers:
+    return np.array([len(sentence.forms) for sentence in sentences], np.int64)
+
+
+def shifted(values: Integers, lengths: Integers, offsets: Sequence[int]) -> Integers:
+    """A row for each offset: the value that far from each token, or -1 past its sentence."""
+    gap = max(map(abs, offsets))
+    places = np.arange(len(values)) + gap * np.repeat(np.arange(1, len(lengths) + 1), lengths)
+    spaced = np.full(len(values) + gap * (len(lengths) + 1), -1)
+    spaced[places] = values
+    return np.stack([spaced.take(places + offset) for offset in offsets])
 
 
 def runs(lengths: Integers, tokens: int) -> Iterator[slice]:

@@ -21,7 +21,9 @@ def fit_temperature(model: Model, dev: Sequence[Sentence]) -> float:
     known = np.flatnonzero(gold >= 0)
 
     def surprise(log_temperature: float) -> float:
-        marginals = model.decoder.marginals(scores / np.float32(np.exp(log_temperature)), batch.lengths)
+        marginals = model.decoder.marginals(
+            scores / np.float32(np.exp(log_temperature)), batch.lengths
+        )
         return -float(np.log(marginals[known, gold[known]] + 1e-9).sum())
 
     best = minimize_scalar(surprise, bounds=(-3, 5), method="bounded", options={"xatol": 0.01})

@@ -28,4 +28,6 @@ def _cell(value: object) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(_cell, value))
     # File names are the user's text, and stay text.
-    return "".join(f"\\{sign}" if sign in "\\|<>[]`*" else sign for sign in str(value)).replace("\n", " ")
+    return "".join(f"\\{sign}" if sign in "\\|<>[]`*" else sign for sign in str(value)).replace(
+        "\n", " "
+    )

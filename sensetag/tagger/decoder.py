@@ -40,12 +40,7 @@ class Decoder:
         path: Integers = scores.argmax(axis=1)
         starts = np.cumsum(lengths) - lengths
         if self.transitions is None:
-            # Where each token's best label is already well-formed, no search can do better.
-            before = np.roll(path, 1)
-            before[starts[lengths > 0]] = 0
-            faults = np.flatnonzero(~self._allowed[before, path])
-            unsettled = np.unique(np.searchsorted(starts, faults, side="right") - 1)
-            starts, lengths = starts[unsettled], lengths[unsettled]
+            starts, lengths = self._unsettled(scores, path, starts, lengths)
         tokens, columns = _by_position(starts, lengths)
         totals = scores[tokens]
         for position, here in enumerate(columns):
@@ -58,6 +53,29 @@ class Decoder:
             totals[here][: len(following)] += self._steps.T[following]
             path[tokens[here]] = following = totals[here].argmax(axis=1)
         return path
+
+    def _unsettled(
+        self, scores: Floats, path: Integers, starts: Integers, lengths: Integers
+    ) -> tuple[Integers, Integers]:
+        """The stretches to search. Elsewhere each token's best label is already well-formed."""
+        before = np.roll(path, 1)
+        before[starts[lengths > 0]] = 0
+        continuing = np.flatnonzero(path >= self._first_inside)
+        faults = continuing[~self._allowed[before[continuing], path[continuing]]]
+        sentences = np.unique(np.searchsorted(starts, faults, side="right") - 1)
+        starts, lengths = starts[sentences], lengths[sentences]
+        if not len(faults):
+            return starts, lengths
+        tokens, firsts = ranges(starts, lengths), np.cumsum(lengths) - lengths
+        opening, inside = np.maximum.reduceat(scores[tokens], [0, self._first_inside], axis=1).T
+        # A token that would lose more by an I- than its whole sentence can gain is never one,
+        # so the search may start afresh there.
+        gains = np.add.reduceat(np.maximum(inside - opening, 0), firsts)
+        is_cut = opening - inside > gains.repeat(lengths)
+        is_cut[firsts] = True
+        cuts = np.flatnonzero(is_cut)
+        stretches = np.unique(np.searchsorted(tokens[cuts], faults, side="right") - 1)
+        return tokens[cuts[stretches]], np.diff(cuts, append=len(tokens))[stretches]
 
     def _best_incoming(self, totals: Floats) -> Floats:
         if self.transitions is not None:
@@ -103,7 +121,9 @@ class Decoder:
         certain[known, gold[known]] = 1
         if len(known) == len(gold):
             return certain
-        return self.marginals(np.where(gold[:, None] < 0, scores, (1 - certain) * IMPOSSIBLE), lengths)
+        return self.marginals(
+            np.where(gold[:, None] < 0, scores, (1 - certain) * IMPOSSIBLE), lengths
+        )
 
     def by_class(self, marginals: Floats) -> Floats:
         """Probabilities of O and of each class, whether a token begins or continues it."""

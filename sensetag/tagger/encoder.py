@@ -44,7 +44,7 @@ class Head(nn.Module):
     def __init__(self, width: int, features: Features, labels: int) -> None:
         super().__init__()
         sizes = [features.size(name) for name in features.names]
-        self.first_rows = np.cumsum([0, *sizes[:-1]])
+        self.first_rows = features.first_rows
         self.values = nn.EmbeddingBag(sum(sizes), _HEAD_WIDTH, mode="sum")
         nn.init.normal_(self.values.weight, std=0.1)
         self.hidden = nn.Linear(width + features.dense_width, _HEAD_WIDTH)
@@ -62,7 +62,7 @@ class Head(nn.Module):
         vectors = nn.functional.dropout(vectors, 0.1, self.training)
         hidden = self.hidden(torch.cat([vectors, dense], dim=1)) + self.values(rows)
         scores: torch.Tensor = self.output(torch.cat([vectors, nn.functional.gelu(hidden)], dim=1))
-        scores = scores + self.value_scores(rows) + dense @ self.dense_scores
+        scores += self.value_scores(rows) + dense @ self.dense_scores
         return scores
 
 

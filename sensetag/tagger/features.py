@@ -15,7 +15,7 @@ from sensetag.corpora.sentence import Sentence
 from sensetag.storage import Draft, Stored
 from sensetag.tagger import attributes
 from sensetag.tagger.arrays import Integers
-from sensetag.tagger.batch import Batch
+from sensetag.tagger.batch import Batch, Memory, lengths_of
 from sensetag.tagger.inputs import Inputs
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.phrases import word_code
@@ -25,8 +25,23 @@ from sensetag.tagger.vectors import WordVectors
 UNKNOWN, NONE = 0, 1
 FIRST_VALUE = 2
 
-# Work on word types is remembered, up to a bound that keeps memory flat on any amount of text.
-_REMEMBERED_TYPES = 1 << 16
+# Work on units is remembered, up to a bound that keeps memory flat on any amount of text.
+_REMEMBERED_UNITS = 90_000
+
+
+class _Units:
+    """The units met so far. A key is a word type, or a number that joins a type and a mark."""
+
+    def __init__(self, room: int, attribute_count: int, dense_width: int) -> None:
+        self.room = room
+        self.numbers: dict[Any, int] = defaultdict(count().__next__)
+        self.attributes = np.empty((room, attribute_count), np.int32)
+        self.dense = np.empty((room, dense_width), np.float32)
+        self.codes = np.empty((room, 2), np.uint64)
+        self.memory = Memory(room)
+
+    def newest(self, first: int) -> list[Any]:
+        return list(islice(reversed(self.numbers), len(self.numbers) - first))[::-1]
 
 
 @dataclass
@@ -43,9 +58,15 @@ class Features:
         self._numbers = {
             name: dict(zip(values, count(FIRST_VALUE))) for name, values in self.values.items()
         }
+        # Where each attribute starts, in a table with a row for each value of each.
+        self.first_rows = np.cumsum([0, *map(self.size, self.names)])[:-1]
         self._profile_width = self.lexicon.profile_width if self.lexicon else 0
         self._lock = threading.Lock()
-        self._forget(0)
+        self._forget(_REMEMBERED_UNITS)
+
+    def __reduce__(self) -> tuple[type[Features], tuple[Any, ...]]:
+        # The lock and the remembered types stay behind when a model goes to another process.
+        return Features, (self.inputs, self.values, self.lexicon, self.vectors)
 
     @classmethod
     def fit(
@@ -67,7 +88,7 @@ class Features:
             if name in attributes.OF_WORDS
         }
         if lexicon:
-            marks = blank._types_and_marks(sentences)[1]
+            marks = blank._units_of(sentences)[1]
             marks, counts = np.unique(marks[marks > 0], return_counts=True)
             for name, column in attributes.phrase_attributes(lexicon, marks).items():
                 columns[name] = column, counts.tolist()
@@ -88,59 +109,75 @@ class Features:
         return self._profile_width + (self.vectors.width if self.vectors else 0)
 
     def encode(self, sentences: Sequence[Sentence]) -> Batch:
+        """The batch shares its table of units with earlier ones, so each is described only once."""
         with self._lock:
-            types, marks = self._types_and_marks(sentences)
-            keys, units = np.unique(marks * len(self._types) + types, return_inverse=True)
-            marks, types = np.divmod(keys, max(len(self._types), 1))
-            numbers, dense = self._type_attributes[types], self._profiles[types]
-            if self.vectors:
-                dense = np.hstack([dense, self.vectors.at(self._vector_rows[types])])
-        if self.lexicon:
-            in_phrase = np.flatnonzero(marks)
-            distinct, which = np.unique(marks[in_phrase], return_inverse=True)
-            for name, column in attributes.phrase_attributes(self.lexicon, distinct).items():
-                if name in self.values:
-                    numbers[in_phrase, self.names.index(name)] = self._number(name, column)[which]
-        return Batch([each.forms for each in sentences], _lengths(sentences), units, numbers, dense)
+            try:
+                units = self._units_of(sentences)[0]
+            except BaseException:
+                # An interruption may have left units numbered but not described.
+                self._forget(_REMEMBERED_UNITS)
+                raise
+            known = self._known
+            tables = known.attributes[: len(known.numbers)], known.dense[: len(known.numbers)]
+        forms = [sentence.forms for sentence in sentences]
+        return Batch(forms, lengths_of(sentences), units, *tables, known.memory)
 
-    def _types_and_marks(self, sentences: Sequence[Sentence]) -> tuple[Integers, Integers]:
-        """For each token, the number of its word type and the mark of its multiword unit."""
-        lengths, known = _lengths(sentences), len(self._types)
+    def _units_of(self, sentences: Sequence[Sentence]) -> tuple[Integers, Integers]:
+        """For each token, the number of its unit and the mark of its multiword unit."""
+        lengths, known = lengths_of(sentences), self._known
+        first_new = len(known.numbers)
         word_types = self.inputs.word_types(sentences)
-        types = np.fromiter(map(self._types.__getitem__, word_types), np.int64, lengths.sum())
-        if len(self._types) > len(self._codes):
-            self._forget(max(_REMEMBERED_TYPES, int(np.count_nonzero(np.bincount(types)))))
-            return self._types_and_marks(sentences)
-        if len(self._types) > known:
-            self._describe(known)
-        if self.lexicon is None:
-            return types, np.zeros_like(types)
-        return types, self.lexicon.phrases.match(self._codes[types], lengths)
+        units = np.fromiter(map(known.numbers.__getitem__, word_types), np.int64, lengths.sum())
+        marks = np.zeros_like(units)
+        if len(known.numbers) <= known.room:
+            self._describe_words(first_new)
+            if self.lexicon:
+                marks = self.lexicon.phrases.match(known.codes.take(units, axis=0), lengths)
+                self._add_phrases(units, marks)
+        if len(known.numbers) > known.room:
+            needed = int(np.count_nonzero(np.bincount(units)))
+            # An empty table that overflows is too small for these sentences alone.
+            self._forget(max(_REMEMBERED_UNITS, 0 if first_new else 2 * max(needed, known.room)))
+            return self._units_of(sentences)
+        return units, marks
 
     def _forget(self, room: int) -> None:
-        self._types: dict[Any, int] = defaultdict(count().__next__)
-        self._type_attributes = np.full((room, len(self.names)), NONE, np.int32)
-        self._profiles = np.empty((room, self._profile_width), np.float32)
-        self._vector_rows = np.empty(room, np.int32)
-        self._codes = np.empty((room, 2), np.uint64)
+        self._known = _Units(room, len(self.names), self.dense_width)
 
-    def _describe(self, known: int) -> None:
-        """Fill in the rows of the word types after the first `known`."""
-        new = slice(known, len(self._types))
-        words = self._words(list(islice(self._types, known, None)))
+    def _describe_words(self, first_new: int) -> None:
+        known = self._known
+        new = slice(first_new, len(known.numbers))
+        if new.start == new.stop:
+            return
+        words = self._words(known.newest(first_new))
         for column, name in enumerate(self.names):
-            if name in attributes.OF_WORDS:
-                values = attributes.OF_WORDS[name](words)
-                self._type_attributes[new, column] = self._number(name, values)
+            describe = attributes.OF_WORDS.get(name)
+            known.attributes[new, column] = (
+                self._number(name, describe(words)) if describe else NONE
+            )
         if self.vectors:
-            self._vector_rows[new] = self.vectors.rows(words.keys)
+            known.dense[new, self._profile_width :] = self.vectors.of(words.keys)
         if self.lexicon:
-            self._profiles[new] = words.lookup.profiles
-            self._codes[new, 0] = list(map(word_code, words.keys))
-            self._codes[new, 1] = [
+            known.dense[new, : self._profile_width] = words.lookup.profiles
+            known.codes[new, 0] = list(map(word_code, words.keys))
+            known.codes[new, 1] = [
                 0 if lemma == key else word_code(lemma)
                 for key, lemma in zip(words.keys, words.lemmas, strict=True)
             ]
+
+    def _add_phrases(self, units: Integers, marks: Integers) -> None:
+        """Give each token of a multiword unit a unit of its own: its word's, with the phrase."""
+        assert self.lexicon
+        known, inside = self._known, np.flatnonzero(marks)
+        first_new, keys = len(known.numbers), marks[inside] * known.room + units[inside]
+        units[inside] = list(map(known.numbers.__getitem__, keys.tolist()))
+        if first_new < len(known.numbers) <= known.room:
+            new = slice(first_new, len(known.numbers))
+            new_marks, words = np.divmod(known.newest(first_new), known.room)
+            known.attributes[new], known.dense[new] = known.attributes[words], known.dense[words]
+            for name, values in attributes.phrase_attributes(self.lexicon, new_marks).items():
+                if name in self.values:
+                    known.attributes[new, self.names.index(name)] = self._number(name, values)
 
     def _words(self, word_types: list[Any]) -> attributes.Words:
         return attributes.Words(*self.inputs.unzip(word_types), self.inputs.tagset, self.lexicon)
@@ -161,7 +198,3 @@ class Features:
         lexicon = Lexicon.read(stored) if "lexicon" in stored.settings else None
         vectors = WordVectors.read(stored) if "vectors" in stored.settings else None
         return cls(Inputs.read(stored), stored.json("values"), lexicon, vectors)
-
-
-def _lengths(sentences: Sequence[Sentence]) -> Integers:
-    return np.array([len(sentence.forms) for sentence in sentences], np.int64)

@@ -27,5 +27,7 @@ def learn(task: Task) -> Model:
     # A multiword match outweighs a word's own sense, which outweighs O.
     scorer.bias[0] = 5
     labels = task.decoder.number([*beginnings, *in_phrases])
-    scorer.weights[1 + np.arange(len(labels)), labels] = [10] * len(classes) + [20] * len(in_phrases)
+    scorer.weights[1 + np.arange(len(labels)), labels] = [10] * len(classes) + [20] * len(
+        in_phrases
+    )
     return task.model(features, scorer)

@@ -35,7 +35,9 @@ class Inputs:
             use = [name for name in _FIELDS if all(_column(each, name) for each in sentences)]
         use = [name.strip().lower().replace("upos", "pos") for name in use]
         if unknown := [name for name in use if name not in _FIELDS]:
-            raise SensetagError(f"--use has no column '{unknown[0]}': choose from {', '.join(_FIELDS)}")
+            raise SensetagError(
+                f"--use has no column '{unknown[0]}': choose from {', '.join(_FIELDS)}"
+            )
         for sentence in sentences:
             for name in use:
                 if not _column(sentence, name):

@@ -37,7 +37,7 @@ def scatter_sum(values: Floats, rows: Integers, totals: Floats) -> None:
 
 @_compiled
 def adagrad(table: Floats, squares: Floats, rows: Integers, gradients: Floats, rate: float) -> None:
-    """Move table[row] against gradients[i] for each row in rows[i]. Row 0 stays as it is."""
+    """Move table[row] against gradients[i] for each row in rows[i]. Row 0, the unknown, stays."""
     step = numba.float32(rate)
     for i in range(rows.shape[0]):
         for row in rows[i]:
@@ -46,3 +46,16 @@ def adagrad(table: Floats, squares: Floats, rows: Integers, gradients: Floats, r
                     gradient = gradients[i, k]
                     squares[row, k] += gradient * gradient
                     table[row, k] -= step * gradient / math.sqrt(squares[row, k])
+
+
+@_compiled
+def adam(
+    weights: Floats, means: Floats, variances: Floats, gradients: Floats, rate: float, decay: float
+) -> None:
+    """One step of AdamW over flat arrays."""
+    f32 = numba.float32
+    for k in range(len(weights)):
+        means[k] += f32(0.1) * (gradients[k] - means[k])
+        variances[k] += f32(0.01) * (gradients[k] * gradients[k] - variances[k])
+        step = means[k] / (math.sqrt(variances[k]) + f32(1e-6)) + f32(decay) * weights[k]
+        weights[k] -= f32(rate) * step

@@ -15,7 +15,7 @@ from sensetag.errors import SensetagError
 from sensetag.storage import Draft, Stored
 from sensetag.tagger.arrays import Floats, Integers, ranges
 from sensetag.tagger.languages import lemmatise, two_letter_code
-from sensetag.tagger.morphology import ANY_POS, POS_LETTERS, Morphology
+from sensetag.tagger.morphology import ANY_POS, POS_LETTERS, POS_OF_MASK, Morphology
 from sensetag.tagger.phrases import Phrases
 
 _POS_COUNT = len(POS_LETTERS)
@@ -38,7 +38,7 @@ class Lookup:
 
 @dataclass
 class Lexicon:
-    """Senses lie in order of lemma, PoS and falling weight; `sizes` counts them by lemma and PoS."""
+    """Senses are in order of lemma, PoS and falling weight. `sizes` counts each lemma's by PoS."""
 
     name: str
     language: str | None
@@ -63,7 +63,9 @@ class Lexicon:
         if kind == "wordnet" and code in ("", "eng", "en"):
             return cls.of(lexicons.english_entries(), "wordnet", "en", Morphology.english())
         if kind == "wordnet":
-            return cls.of(lexicons.translated_entries(code), f"wordnet:{code}", two_letter_code(code))
+            return cls.of(
+                lexicons.translated_entries(code), f"wordnet:{code}", two_letter_code(code)
+            )
         if not Path(source).exists():
             raise SensetagError(
                 f"there is no lexicon '{source}': give wordnet, wordnet:LANGUAGE or a TSV file"
@@ -96,9 +98,11 @@ class Lexicon:
         )
 
     def inflected_like(self, sentences: Sequence[Sentence], language: str | None) -> Lexicon:
-        """This lexicon with the inflections of a corpus, unless it has its own."""
+        """This lexicon with the inflections of its language, or else those learnt from a corpus."""
         if self.morphology.rules:
             return self
+        if language == "it":
+            return replace(self, morphology=Morphology.italian())
         pairs: set[tuple[str, str]] = set()
         unlemmatised: set[str] = set()
         for sentence in sentences:
@@ -118,7 +122,7 @@ class Lexicon:
         mask = self._mask(word)
         for lemma, allowed in self.morphology.candidates(word):
             mask |= self._mask(lemma) & allowed
-        return "".join(letter for bit, letter in enumerate(POS_LETTERS) if mask >> bit & 1)
+        return POS_OF_MASK[mask]
 
     @property
     def profile_width(self) -> int:

@@ -40,7 +40,9 @@ class Templates:
     keys: Sequence[Integers]
 
     @classmethod
-    def fit(cls, names: Sequence[str], features: Features, corpus: Batch, min_count: int = 1) -> Templates:
+    def fit(
+        cls, names: Sequence[str], features: Features, corpus: Batch, min_count: int = 1
+    ) -> Templates:
         found = (np.unique(keys, return_counts=True) for keys in _keys(names, features, corpus))
         return cls(names, features, [keys[counts >= min_count] for keys, counts in found])
 
@@ -62,7 +64,7 @@ class Templates:
 def _keys(templates: Sequence[str], features: Features, batch: Batch) -> list[Integers]:
     parsed = list(map(parse_template, templates))
     offsets = sorted({offset for parts in parsed for _, offset in parts})
-    units = dict(zip(offsets, batch.units_at(offsets).T.copy(), strict=True))
+    units = dict(zip(offsets, batch.units_at(offsets), strict=True))
     values = np.pad(batch.attributes.T, ((0, 0), (0, 1)), constant_values=NONE)
     all_keys: list[Integers] = []
     for parts in parsed:
@@ -92,6 +94,7 @@ class Linear:
         return cls(templates, weights, np.zeros(labels, np.float32), dense_offsets, dense)
 
     def scores(self, batch: Batch) -> Floats:
+        batch = batch.select(np.arange(len(batch.lengths)))
         rows = self.templates.rows(batch)
         scores = self.dense_scores(batch)
         for start in range(0, len(rows), _TOKENS_AT_A_TIME):
@@ -103,7 +106,7 @@ class Linear:
     def dense_scores(self, batch: Batch) -> Floats:
         scores = np.tile(self.bias, (len(batch.units), 1))
         if self.dense.size:
-            for weights, units in zip(self.dense, batch.units_at(self.dense_offsets).T, strict=True):
+            for weights, units in zip(self.dense, batch.units_at(self.dense_offsets), strict=True):
                 scores += np.pad(batch.dense @ weights, ((0, 1), (0, 0)))[units]
         return scores
 

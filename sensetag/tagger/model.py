@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -15,7 +15,7 @@ from sensetag import storage
 from sensetag.corpora.sentence import Sentence
 from sensetag.errors import SensetagError
 from sensetag.tagger.arrays import Floats, Integers
-from sensetag.tagger.batch import Batch, runs
+from sensetag.tagger.batch import Batch, lengths_of, runs
 from sensetag.tagger.card import write_card
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import Features
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 KIND = "model"
 _SCORERS = ("linear", "network", "encoder")
-_BATCH_TOKENS = 50_000
+_BATCH_TOKENS = 20_000
 
 Item = TypeVar("Item")
 
@@ -80,7 +80,7 @@ class Model:
             path = self.decoder.best(scores, lengths)
             confidences = self._marginals(scores, lengths)[np.arange(len(path)), path].tolist()
             tagged += [
-                replace(sentence, labels=labels, confidences=confidence)
+                sentence.with_labels(labels, confidence)
                 for sentence, labels, confidence in zip(
                     part, self._named(path, lengths), _split(confidences, lengths), strict=True
                 )
@@ -112,7 +112,7 @@ class Model:
     def _scored(
         self, sentences: Sequence[Sentence]
     ) -> Iterator[tuple[Sequence[Sentence], Floats, Integers]]:
-        lengths = np.array([len(sentence.forms) for sentence in sentences], np.int64)
+        lengths = lengths_of(sentences)
         # Equal parts, since a short last part would share little work between its tokens.
         total = int(lengths.sum())
         for run in runs(lengths, total // (total // _BATCH_TOKENS + 1) + 1):

@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from os.path import commonprefix
+from itertools import takewhile
 
 from sensetag.corpora.wordnet import read_irregular_forms
 
 POS_LETTERS = "nvar"
 # A set of parts of speech is a mask, with one bit for each of POS_LETTERS.
 NOUN, VERB, ADJECTIVE, ANY_POS = 1, 2, 4, 15
+POS_OF_MASK = [
+    "".join(letter for bit, letter in enumerate(POS_LETTERS) if mask >> bit & 1)
+    for mask in range(16)
+]
 
 _LONGEST_SUFFIX = 8
 _MIN_LEMMAS_FOR_RULE = 8
@@ -35,7 +39,7 @@ class Morphology:
     irregular: dict[str, list[tuple[str, int]]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._endings = {suffix[-size:] for suffix in self.rules for size in range(1, _LONGEST_SUFFIX + 1)}
+        self._endings = {suffix[start:] for suffix in self.rules for start in range(len(suffix))}
 
     def candidates(self, word: str) -> list[tuple[str, int]]:
         """Possible (lemma, PoS mask) pairs, of which the lexicon keeps those that exist."""
@@ -58,14 +62,30 @@ class Morphology:
         return cls(dict(_ENGLISH_RULES), dict(irregular))
 
     @classmethod
+    def italian(cls) -> Morphology:
+        from sensetag.tagger import italian
+
+        def grouped(rules: Iterable[italian.Rule]) -> dict[str, list[tuple[str, int]]]:
+            masks: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+            for ending, replacement, letters in rules:
+                masks[ending][replacement] |= sum(1 << POS_LETTERS.index(pos) for pos in letters)
+            return {ending: list(each.items()) for ending, each in masks.items()}
+
+        return cls(grouped(italian.suffix_rules()), grouped(italian.irregular_forms()))
+
+    @classmethod
     def learn(cls, pairs: Iterable[tuple[str, str]], mask_of: Callable[[str], int]) -> Morphology:
         """The rules that many (form, lemma) pairs share. The other pairs become exceptions."""
         inflected = sorted(pair for pair in set(pairs) if pair[0] != pair[1] and mask_of(pair[1]))
         support: dict[tuple[str, str, int], int] = defaultdict(int)
         for form, lemma in inflected:
-            stem = min(len(commonprefix([form, lemma])), len(form) - 1)
+            stem = sum(takewhile(bool, map(str.__eq__, form[:-1], lemma)))
             # Only a lemma with one part of speech shows which one the rule belongs to.
-            if stem >= 2 and len(form) - stem <= _LONGEST_SUFFIX and mask_of(lemma).bit_count() == 1:
+            if (
+                stem >= 2
+                and len(form) - stem <= _LONGEST_SUFFIX
+                and mask_of(lemma).bit_count() == 1
+            ):
                 support[form[stem:], lemma[stem:], mask_of(lemma)] += 1
         rules = defaultdict(list)
         for (suffix, replacement, mask), count in support.items():
@@ -73,6 +93,8 @@ class Morphology:
                 rules[suffix].append((replacement, mask))
         regular = cls(dict(rules))
         for form, lemma in inflected:
-            if not any(each == lemma and mask & mask_of(lemma) for each, mask in regular.candidates(form)):
+            if not any(
+                each == lemma and mask & mask_of(lemma) for each, mask in regular.candidates(form)
+            ):
                 regular.irregular.setdefault(form, []).append((lemma, ANY_POS))
         return regular

@@ -64,6 +64,8 @@ def learn_chunker(task: Task) -> Model:
         chunker = sklearn_crfsuite.CRF(
             algorithm="ap",
             max_iterations=passes,
+            # Stopping at the first faultless pass would leave the average of the weights behind.
+            epsilon=0,
             all_possible_transitions=True,
             model_filename=str(Path(folder, "chunker")),
             trainer_cls=_reporting_trainer(task, passes),
@@ -122,7 +124,9 @@ def learn_svm(task: Task) -> Model:
         raise SensetagError("open-svm needs a corpus with at least two different labels")
     _check_memory(len(annotated), width + rows.shape[1])
     row_starts = np.arange(0, rows.size + 1, rows.shape[1])
-    discrete = sparse.csr_array((np.ones(rows.size), rows.ravel(), row_starts), (len(rows), templates.count))
+    discrete = sparse.csr_array(
+        (np.ones(rows.size), rows.ravel(), row_starts), (len(rows), templates.count)
+    )
     vectors = sparse.csr_array(corpus.dense[:, -width:])[corpus.units[annotated]]
     examples = sparse.hstack([discrete, vectors], format="csr")
     examples.indices, examples.indptr = sparse.safely_cast_index_arrays(examples)
@@ -134,14 +138,21 @@ def learn_svm(task: Task) -> Model:
     # One label against the rest, as LinearSVC would do it, but with progress to show.
     for done, label in enumerate(labels):
         task.progress("training", done, len(labels))
-        svm = LinearSVC(C=_SVM_COST, dual=True, tol=0.1, max_iter=task.passes or 100, random_state=task.seed)
+        svm = LinearSVC(
+            C=_SVM_COST, dual=True, tol=0.1, max_iter=task.passes or 100, random_state=task.seed
+        )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             weights = svm.fit(examples, gold == label).coef_[0]
-        scorer.weights[:, label], scorer.dense[0, -width:, label] = weights[:-width], weights[-width:]
+        scorer.weights[:, label], scorer.dense[0, -width:, label] = (
+            weights[:-width],
+            weights[-width:],
+        )
         scorer.bias[label] = svm.intercept_[0]
     if width > len(scorer.bias):
         scorer = _with_scores_for_vectors(scorer, task.vectors)
-    return Model(task.system, scorer.templates.features, scorer, task.decoder, temperature=_SVM_TEMPERATURE)
+    return Model(
+        task.system, scorer.templates.features, scorer, task.decoder, temperature=_SVM_TEMPERATURE
+    )
 
 
 def _check_memory(tokens: int, values: int) -> None:
@@ -158,7 +169,7 @@ def _check_memory(tokens: int, values: int) -> None:
 def _with_scores_for_vectors(scorer: Linear, vectors: WordVectors) -> Linear:
     """The same scorer, carrying each word's scores for the labels in place of its wide vector."""
     labels = len(scorer.bias)
-    scores = WordVectors(vectors.words, vectors.table @ scorer.dense[0, -vectors.width :])
+    scores = vectors.times(scorer.dense[0, -vectors.width :])
     features = replace(scorer.templates.features, vectors=scores)
     dense: Floats = np.zeros((1, features.dense_width, labels), np.float32)
     dense[0, -labels:] = np.eye(labels)

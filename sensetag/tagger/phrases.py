@@ -5,13 +5,16 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sensetag.tagger.arrays import Integers, positions_in, ranges
 
 # A sequence of words is known by a 64-bit polynomial hash of their codes.
 _MULTIPLIER = 0x9E3779B97F4A7C15
+_SIEVE_BITS = 20
 
 
 def word_code(word: str) -> int:
@@ -40,6 +43,13 @@ class Phrases:
         numbers = [beginnings[each] for each in hashes]
         return cls(np.array(hashes, np.uint64), np.array(numbers, np.int32))
 
+    @cached_property
+    def _sieve(self) -> NDArray[np.bool_]:
+        """Rules out most hashes far more quickly than a search does."""
+        sieve = np.zeros(1 << _SIEVE_BITS, bool)
+        sieve[_slots(self.hashes)] = True
+        return sieve
+
     def match(self, codes: Integers, lengths: Integers) -> Integers:
         """For each token, 0 or the longest unit on it: 2 * lemma + 1 at its start, + 2 inside.
 
@@ -51,7 +61,7 @@ class Phrases:
         starts, states = np.arange(count), np.zeros(count, np.uint64)
         size = 0
         while len(starts):
-            following = codes[starts + size]
+            following = codes.take(starts + size, axis=0)
             states = states * np.uint64(_MULTIPLIER)
             inflected = np.flatnonzero(following[:, 1])
             # Forms come last, so that they win over lemmas.
@@ -62,6 +72,8 @@ class Phrases:
             size += 1
             alive = starts + size < sentence_end[starts]
             if size > 1:
+                possible = np.flatnonzero(self._sieve[_slots(states)])
+                starts, states, alive = starts[possible], states[possible], alive[possible]
                 at = positions_in(self.hashes, states)
                 whole = np.flatnonzero(at >= 0)
                 whole = whole[self.lemmas[at[whole]] >= 0]
@@ -72,6 +84,13 @@ class Phrases:
         reached = np.maximum.accumulate(starts + size_at[starts])
         starts = starts[starts >= np.concatenate([[0], reached[:-1]])]
         marks = np.zeros(count, np.int64)
-        marks[ranges(starts, size_at[starts])] = np.repeat(2 * lemma_at[starts] + 2, size_at[starts])
+        marks[ranges(starts, size_at[starts])] = np.repeat(
+            2 * lemma_at[starts] + 2, size_at[starts]
+        )
         marks[starts] -= 1
         return marks
+
+
+def _slots(hashes: Integers) -> Integers:
+    slots: Integers = hashes.view(np.int64) & ((1 << _SIEVE_BITS) - 1)
+    return slots

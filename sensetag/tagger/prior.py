@@ -8,7 +8,7 @@ from sensetag.tagger.arrays import Floats
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import FIRST_VALUE, Features
 
-_PROFILE_SCORE, _PHRASE_SCORE = 4.0, 3.0
+_PHRASE_SCORE = 3.0
 
 
 class Prior(NamedTuple):
@@ -18,7 +18,7 @@ class Prior(NamedTuple):
     dense: Floats
 
 
-def lexicon_prior(features: Features, decoder: Decoder) -> Prior:
+def lexicon_prior(features: Features, decoder: Decoder, strength: float = 4.0) -> Prior:
     """Starting here, a class that the corpus seldom shows is still given to the lexicon's words."""
     width = len(decoder.labels)
     values: dict[str, Floats] = {
@@ -28,7 +28,7 @@ def lexicon_prior(features: Features, decoder: Decoder) -> Prior:
     if features.lexicon:
         labels = decoder.number([f"B-{name}" for name in features.lexicon.classes])
         known = np.flatnonzero(labels >= 0)
-        dense[known, labels[known]] = _PROFILE_SCORE
+        dense[known, labels[known]] = strength
     if "phrase_label" in values:
         labels = decoder.number(features.values["phrase_label"])
         known = np.flatnonzero(labels >= 0)

@@ -10,7 +10,8 @@ OTHER = "other"
 _TAGS = {
     "Penn": r"CC|CD|DT|EX|FW|IN|JJ[RS]?|LS|MD|NNP?S?|PDT|POS|PRP\$?|RB[RS]?|RP|SYM|TO|UH|VB[DGNPZ]?"
     r"|WDT|WP\$?|WRB|HYPH|NFP|ADD|AFX|XX|-[LR]RB-|[^\w\s]+",
-    "Universal": r"ADJ|ADP|ADV|AUX|[CS]?CONJ|DET|INTJ|NOUN|NUM|PART|PRT|PRON|PROPN|PUNCT|SYM|VERB|X|\.",
+    "Universal": r"ADJ|ADP|ADV|AUX|[CS]?CONJ|DET|INTJ|NOUN|NUM|PART|PRT|PRON|PROPN|PUNCT|SYM"
+    r"|VERB|X|\.",
     # Tanl's fine tags add gender, number, mood, tense and person, and `_` joins fused words.
     "Tanl": r"((AP?|BN?|C[CS]|D[DEIQR]|EA?|F[BCFS]|I|NO?|P[CDEIPQR]|R[DI]|S[APW]?|T|V[AM]?|X)"
     r"((?<=[VAM])[CDFGIMP]?[FIPS]?)?[123]?([MFN]?[SPN])?(_|$))+",

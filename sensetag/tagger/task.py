@@ -48,7 +48,9 @@ class Task:
         return np.random.default_rng(self.seed)
 
     def fit_features(self, names: Sequence[str], min_count: int = 1) -> Features:
-        return Features.fit(self.sentences, names, self.inputs, self.lexicon, self.vectors, min_count)
+        return Features.fit(
+            self.sentences, names, self.inputs, self.lexicon, self.vectors, min_count
+        )
 
     def model(self, features: Features, scorer: Scorer) -> Model:
         return Model(self.system, features, scorer, self.decoder)

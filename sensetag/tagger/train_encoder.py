@@ -141,7 +141,9 @@ class _Run:
             elif key == "weights":
                 self.trained[name].data.copy_(tensor)
             else:
-                self.optimiser.state[self.trained[name]][key] = tensor.to(self.encoder.device, copy=True)
+                self.optimiser.state[self.trained[name]][key] = tensor.to(
+                    self.encoder.device, copy=True
+                )
         logger.info("resuming from step %d", self.step)
 
 

@@ -82,19 +82,22 @@ def train(
     if lexicon:
         lexicon = lexicon.inflected_like(corpus, language)
     vectors = WordVectors.from_space(space, components, seed) if space else None
-    resources = describe_resources(corpus, lexicon, space)
-
-    task = Task(system, corpus, held_out, inputs, decoder, lexicon, vectors, passes, seed, progress)
-    model = _learn(task, encoder)
-    model.language = language
-    model.temperature = fit_temperature(model, held_out) if held_out else model.temperature
-    model.provenance = {
+    record = {
         "track": "open" if lexicon or space or system == "encoder" else "closed",
         **describe_corpus(corpus),
-        **resources,
+        **describe_resources(corpus, lexicon, space),
         "encoder": Path(encoder).name if system == "encoder" else None,
-        "seed": seed,
     }
+    task = Task(system, corpus, held_out, inputs, decoder, lexicon, vectors, passes, seed, progress)
+    return finish(_learn(task, encoder), task, language, record)
+
+
+def finish(model: Model, task: Task, language: str | None, record: dict[str, object]) -> Model:
+    """Calibrate a new model, and note how it was made."""
+    model.language = language
+    if task.dev:
+        model.temperature = fit_temperature(model, task.dev)
+    model.provenance = record | {"seed": task.seed}
     return model
 
 
@@ -180,7 +183,12 @@ def describe_resources(
     def coverage(name: str, known: list[str]) -> float:
         tokens = sum(words[form] for form in known) / max(sum(words.values()), 1)
         types = len(known) / max(len(words), 1)
-        logger.info("the %s covers %.1f%% of the corpus's words (%.1f%% of its word types)", name, 100 * tokens, 100 * types)
+        logger.info(
+            "the %s covers %.1f%% of the corpus's words (%.1f%% of its word types)",
+            name,
+            100 * tokens,
+            100 * types,
+        )
         if not known:
             raise SensetagError(f"the {name} has no word of the corpus: is it in another language?")
         return round(tokens, 4)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sensetag.storage import Draft, Stored
-from sensetag.tagger.arrays import Floats, Integers, add_quantised, read_quantised
+from sensetag.tagger.arrays import Floats, Quantised
 
 if TYPE_CHECKING:
     from sensetag.wordspace.space import Space
@@ -25,7 +25,7 @@ class WordVectors:
     """One row for each of `words`, then a row of zeros for all other words."""
 
     words: Sequence[str] = field(repr=False)
-    table: Floats
+    table: Quantised
 
     def __post_init__(self) -> None:
         self._rows = dict(zip(self.words, range(len(self.words)), strict=True))
@@ -44,24 +44,30 @@ class WordVectors:
         table = np.zeros((count + 1, width if width and reduction else full_width), np.float32)
         for start in range(0, count, _WORDS_AT_A_TIME):
             part = normalize(space.vectors[start : start + _WORDS_AT_A_TIME])
-            table[start : start + len(part)] = normalize(reduction.transform(part)) if reduction else part
-        return cls(list(space.words), table)
+            table[start : start + len(part)] = (
+                normalize(reduction.transform(part)) if reduction else part
+            )
+        return cls(list(space.words), Quantised.of(table))
 
     @property
     def width(self) -> int:
-        return int(self.table.shape[1])
+        return int(self.table.levels.shape[1])
 
-    def rows(self, keys: Sequence[str]) -> Integers:
-        return np.fromiter(map(self._rows.get, keys, repeat(-1)), np.int32, len(keys))
+    def of(self, keys: Sequence[str]) -> Floats:
+        return self.table[np.fromiter(map(self._rows.get, keys, repeat(-1)), np.int32, len(keys))]
 
-    def at(self, rows: Integers) -> Floats:
-        return self.table[rows]
+    def times(self, matrix: Floats) -> WordVectors:
+        rows = np.arange(len(self.words) + 1)
+        parts = np.array_split(rows, len(rows) // _WORDS_AT_A_TIME + 1)
+        return WordVectors(
+            self.words, Quantised.of(np.vstack([self.table[part] @ matrix for part in parts]))
+        )
 
     def write(self, draft: Draft) -> None:
         draft.settings["vectors"] = {"words": len(self.words), "width": self.width}
         draft.add_json("vector-words", self.words)
-        add_quantised(draft, "vectors", self.table)
+        self.table.write(draft, "vectors")
 
     @classmethod
     def read(cls, stored: Stored) -> WordVectors:
-        return cls(stored.json("vector-words"), read_quantised(stored, "vectors"))
+        return cls(stored.json("vector-words"), Quantised.read(stored, "vectors"))

@@ -1,0 +1,106 @@
+"""`sensetag train`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sensetag.cli.common import Columns, Encoding, Format, OutputFolder, Seed, show_progress
+from sensetag.errors import SensetagError
+
+app = typer.Typer()
+logger = logging.getLogger(__name__)
+
+LexiconName = Annotated[
+    str | None,
+    typer.Option(
+        "--lexicon", metavar="LEXICON", help="wordnet, wordnet:ita and the like, or a TSV file."
+    ),
+]
+SpaceName = Annotated[
+    str | None, typer.Option("--space", metavar="DIR", help="A word space, or en-window.")
+]
+Use = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAMES", help="Read only these columns. With form, raw text can be tagged."
+    ),
+]
+Dev = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A labelled corpus to follow progress and calibrate on."),
+]
+Passes = Annotated[
+    int | None, typer.Option(min=1, help="Passes over the corpus.", show_default="by system")
+]
+
+
+@app.command()
+def train(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Labelled corpora.")],
+    output: OutputFolder,
+    system: Annotated[
+        str,
+        typer.Option(
+            "--system",
+            metavar="SYSTEM",
+            help="linear, encoder, closed-chunker, open-chunker, open-svm or first-sense.",
+        ),
+    ] = "linear",
+    lexicon: LexiconName = None,
+    space: SpaceName = None,
+    dev: Dev = None,
+    use: Use = None,
+    language: Annotated[
+        str | None,
+        typer.Option(metavar="CODE", help="Such as en, it or es.", show_default="by content"),
+    ] = None,
+    components: Annotated[
+        int, typer.Option(min=0, help="Reduce the space to so many components. 0 keeps them all.")
+    ] = 100,
+    encoder: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|DIR",
+            help="The Hugging Face model that --system encoder starts from.",
+            show_default="FacebookAI/roberta-base",
+        ),
+    ] = None,
+    passes: Passes = None,
+    seed: Seed = 0,
+    format: Format = None,
+    columns: Columns = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Train a tagger on a labelled corpus."""
+    from sensetag import storage
+    from sensetag.corpora.reading import read_corpus
+    from sensetag.tagger import training
+    from sensetag.tagger.lexicon import Lexicon
+    from sensetag.wordspace.space import Space
+
+    system = system.lower()
+    training.check_resources(system, lexicon is not None, space is not None)
+    if encoder and system != "encoder":
+        raise SensetagError(f"{system} uses no encoder: add --system encoder, or drop --encoder")
+    storage.check_target(output, "model")
+    corpus = read_corpus(files, format, columns, encoding)
+    with show_progress() as progress:
+        model = training.train(
+            corpus,
+            system,
+            lexicon=Lexicon.open(lexicon, encoding) if lexicon else None,
+            space=Space.load(space) if space else None,
+            dev=read_corpus([dev], format, columns, encoding) if dev else None,
+            use=use.split(",") if use else None,
+            language=language.lower() if language else None,
+            components=components or None,
+            encoder=encoder or training.DEFAULT_ENCODER,
+            passes=passes,
+            seed=seed,
+            progress=progress,
+        )
+    model.save(output)
+    track, reads = model.provenance["track"], ", ".join(model.columns)
+    logger.info("%s: %s (%s track), which reads %s", output, system, track, reads)

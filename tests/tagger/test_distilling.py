@@ -1,0 +1,108 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import sensetag
+from sensetag.corpora.sentence import Sentence
+from sensetag.tagger.decoder import Decoder
+from sensetag.tagger.features import Features
+from sensetag.tagger.inputs import Inputs
+from sensetag.tagger.lessons import Lesson
+from sensetag.tagger.train_network import Learner, score_gradient
+from sensetag.tagger.training import train
+
+
+@pytest.fixture(scope="module")
+def teacher(corpus, lexicon, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("teacher") / "model"
+    train(corpus, lexicon=lexicon, use=["form"]).save(folder)
+    return folder
+
+
+def test_the_student_imitates_the_teacher_and_needs_no_training_library(
+    run, teacher, corpus, tmp_path
+):
+    (tmp_path / "text.txt").write_text("\n\n".join(" ".join(each.forms) for each in corpus))
+    folder = tmp_path / "student"
+    assert run("distil", teacher, tmp_path / "text.txt", "-o", folder, "--passes", 60).status == 0
+    student = sensetag.load(folder)
+    assert student.label([*corpus, Sentence([])]) == [*(each.labels for each in corpus), []]
+    alone = np.vstack([student.scores([sentence]) for sentence in corpus[:3]])
+    assert student.scores(corpus[:3]) == pytest.approx(alone, abs=1e-4)
+    assert "model-labelled" in (folder / "README.md").read_text()
+    facts = json.loads(run("info", folder, "--json").out)
+    assert facts["teacher"]["hash"] == sensetag.load(teacher).hash
+
+    script = (
+        f"import sys, sensetag; sensetag.load({str(folder)!r}).tag('a dog'); print(*sys.modules)"
+    )
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"torch", "numba", "sklearn", "scipy", "nltk"} & set(modules)
+
+
+def test_labels_in_the_text_are_ignored_and_reading_stops_at_the_limit(run, teacher, tmp_path):
+    (tmp_path / "text.tsv").write_text("the\tB-noun.food\ndog\tO\n\n" * 50)
+    options = "--max-tokens", 20, "--passes", 30
+    result = run("distil", teacher, tmp_path / "text.tsv", "-o", tmp_path / "student", *options)
+    student = sensetag.load(tmp_path / "student")
+    assert "stopped after 20 tokens" in result.err
+    assert student.provenance["tokens"] == 20
+    assert student.label([Sentence(["the", "dog"])]) == [["O", "B-noun.animal"]]
+
+
+def test_faults_lose_nothing(run, teacher, tmp_path):
+    empty, names = tmp_path / "empty.txt", tmp_path / "names.tsv"
+    empty.write_text("")
+    names.write_text("Ann\tB-PER\nleft\tO\n")
+    assert "no text" in run("distil", teacher, empty, "-o", tmp_path / "a").err
+    assert (
+        "no label B-PER" in run("distil", teacher, names, "--gold", names, "-o", tmp_path / "a").err
+    )
+    assert "is the teacher" in run("distil", teacher, names, "-o", teacher).err
+    assert sorted(tmp_path.iterdir()) == [empty, names]
+
+
+def test_a_lesson_keeps_gold_labels_and_follows_split_words(teacher):
+    model = sensetag.load(teacher)
+    lesson = Lesson.given_by(model, [Sentence(["the", "dog"], labels=["B-noun.food", "_"])])
+    lesson = lesson.respelt(lambda form: ["th", "e"] if form == "the" else [form])
+    best = lesson.targets(np.arange(3), len(model.decoder.labels)).argmax(axis=1)
+    assert lesson.sentences[0].forms == ["th", "e", "dog"]
+    assert [model.decoder.labels[number] for number in best] == ["B-noun.food"] * 2 + [
+        "B-noun.animal"
+    ]
+
+
+def test_backpropagation_agrees_with_finite_differences(corpus):
+    random, decoder = np.random.default_rng(0), Decoder(["a", "b"])
+    features = Features.fit(corpus, ["word"], Inputs())
+    batch = features.encode(corpus[:3])
+    plain_words = np.isin(["", "", *features.values["word"]], ["the", "."])
+    learner = Learner(features, batch, plain_words, decoder, random)
+    network = learner.network
+    ((_, places),) = network.places(batch, 100)
+    inputs = random.standard_normal(network.inputs(batch.attributes, batch.dense).shape, np.float32)
+    targets = np.eye(5, dtype=np.float32)[random.integers(0, 3, len(batch.units))]
+
+    def scores():
+        messages = network.blank_messages(len(inputs))
+        units = network.unit_layers(inputs, messages[:, :-1])
+        totals = units.scores[batch.units]
+        totals[places.doubtful] += (
+            network.token_layers(messages, places).final @ network.weights.output
+        )
+        return totals
+
+    of_scores = score_gradient(decoder, scores(), batch.lengths, targets)
+    gradients, of_inputs = learner.gradients(batch, inputs, targets, lambda shape: np.float32(1))
+    for array, gradient in zip((*network.weights, inputs), (*gradients, of_inputs), strict=True):
+        step = 1e-3 * gradient / np.linalg.norm(gradient)
+        array += step
+        above = scores()
+        array -= 2 * step
+        change = ((above - scores()) * of_scores).sum() / 2
+        array += step
+        assert change == pytest.approx((gradient * step).sum(), rel=0.03)

@@ -1,0 +1,71 @@
+import json
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import sensetag
+
+
+def test_train_tag_and_score(run, corpus_file, mini_wordnet, tmp_path):
+    model = tmp_path / "model"
+    result = run("train", corpus_file, "-o", model, "--lexicon", "wordnet", "--dev", corpus_file)
+    assert "linear (open track), which reads form, lemma, pos" in result.err
+    tagged = run("tag", corpus_file, "--model", model).out
+    assert json.loads(run("score", "-", "--json", stdin=tagged).out)["overall"]["f1"] == 100
+    assert json.loads(run("info", model, "--json").out)["pos_tagset"] == "Penn"
+    assert "train.tsv" in run("info", model).out
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--system closed-chunker --lexicon wordnet", "uses no lexicon"),
+        ("--system open-chunker", "add --lexicon wordnet"),
+        ("--system open-svm --lexicon wordnet", "add --space DIR"),
+        ("--system crf", "no system 'crf'"),
+        ("--encoder gpt2", "add --system encoder"),
+        ("--lexicon nowhere.tsv", "no lexicon 'nowhere.tsv'"),
+        ("--use form,colour", "no column 'colour'"),
+    ],
+)
+def test_a_wrong_request_gets_one_message(options, message, run, corpus_file, tmp_path):
+    result = run("train", corpus_file, "-o", tmp_path / "model", *options.split())
+    assert result.status == 1
+    assert message in result.err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_of_other_things_is_not_replaced(run, corpus_file, tmp_path):
+    (tmp_path / "thesis.txt").write_text("mine")
+    assert "give -o a new folder" in run("train", corpus_file, "-o", tmp_path).err
+    assert (tmp_path / "thesis.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["weights.npy", "values.json.gz", "manifest.json"])
+def test_a_truncated_model_is_a_clear_error(name, run, pet_model, tmp_path):
+    folder = shutil.copytree(pet_model, tmp_path / "model")
+    (folder / name).write_bytes((folder / name).read_bytes()[:-9])
+    result = run("tag", "-", "--model", folder, stdin="Dogs bark.")
+    assert (result.status, result.out) == (1, "")
+    assert f"is damaged: {name}" in result.err
+
+
+@pytest.mark.parametrize("fault", ["full disk", "termination"])
+def test_a_failed_training_leaves_the_earlier_model_whole(fault, corpus_file, pet_model, tmp_path):
+    folder = shutil.copytree(pet_model, tmp_path / "model")
+    command = [sys.executable, "-B", "-m", "sensetag", "train", corpus_file, "-o", folder]
+    command += ["--passes", "1" if fault == "full disk" else "100000"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        if fault == "full disk":
+            resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1000, 1000))
+        else:
+            process.stderr.readline()
+            process.send_signal(signal.SIGTERM)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode != 0
+    assert sensetag.load(folder).hash == sensetag.load(pet_model).hash
+    assert list(tmp_path.iterdir()) == [folder]

@@ -1,0 +1,155 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import sensetag
+from sensetag.corpora.sentence import Sentence
+from sensetag.errors import SensetagError
+from sensetag.tagger.attributes import Words
+from sensetag.tagger.tagsets import recognise_tagset
+from sensetag.tagger.training import RESOURCES, train
+
+LEARNERS = ["closed-chunker", "open-chunker", "open-svm", "linear"]
+
+
+@pytest.fixture
+def trained(corpus, lexicon, space):
+    def trained(system, sentences=corpus, **options):
+        needs = RESOURCES[system]
+        options.setdefault("lexicon", lexicon if needs.lexicon == "required" else None)
+        options.setdefault("space", space if needs.space == "required" else None)
+        return train(sentences, system, **options)
+
+    return trained
+
+
+def gold(sentences):
+    return [sentence.labels for sentence in sentences]
+
+
+@pytest.mark.parametrize("system", ["first-sense", *LEARNERS])
+def test_every_system_learns_the_corpus_and_is_the_same_when_reopened(
+    system, trained, corpus, tmp_path
+):
+    model = trained(system)
+    model.save(tmp_path / "model")
+    reopened = sensetag.load(tmp_path / "model")
+    assert model.label(corpus) == gold(corpus)
+    assert np.array_equal(reopened.scores(corpus), model.scores(corpus))
+    is_closed = system in ("closed-chunker", "linear")
+    assert reopened.provenance["track"] == ("closed" if is_closed else "open")
+
+
+@pytest.mark.parametrize("system", LEARNERS)
+def test_a_seed_decides_the_model(system, trained, tmp_path):
+    hashes = []
+    for seed in (1, 1, 2):
+        model = trained(system, seed=seed, passes=2)
+        model.save(tmp_path / "model")
+        hashes.append(model.hash)
+    assert hashes[0] == hashes[1] != hashes[2]
+
+
+@pytest.mark.parametrize("system", LEARNERS)
+def test_unannotated_words_are_not_learnt_as_outside(system, trained, corpus):
+    def verbs_only(sentence):
+        return replace(
+            sentence, labels=["_" if "noun" in each else each for each in sentence.labels]
+        )
+
+    model = trained(system, corpus + [verbs_only(sentence) for sentence in corpus * 2])
+    assert model.label(corpus) == gold(corpus)
+
+
+@pytest.mark.parametrize(
+    ("system", "components"), [("linear", 100), ("open-svm", 4), ("open-svm", None)]
+)
+def test_a_space_tags_words_that_the_corpus_lacks(system, components, trained, space, tmp_path):
+    trained(system, space=space, use=["form"], components=components).save(tmp_path / "model")
+    texts = "the wolf saw a jury.", "the sheriff saw a jury."
+    found = [sensetag.load(tmp_path / "model").tag(text)[0].spans[0].supersense for text in texts]
+    assert found == ["noun.animal", "noun.person"]
+
+
+def test_a_lexicon_tags_words_that_the_corpus_lacks(trained, lexicon):
+    (sentence,) = trained("linear", lexicon=lexicon, use=["form"]).tag("the mice saw a physicist.")
+    assert [span.supersense for span in sentence.spans][::2] == ["noun.animal", "noun.person"]
+
+
+def test_any_label_set_in_any_scheme_is_learnt():
+    corpus = [Sentence(["Ann", "Lee", "left", "Rome"], labels=["B-PER", "E-PER", "O", "S-LOC"])]
+    assert train(corpus).label(corpus) == [["B-PER", "I-PER", "O", "B-LOC"]]
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [(["B-x", "_"], "has no O"), (["O", "O"], "no labelled span"), (None, "needs a label")],
+)
+def test_a_corpus_that_cannot_teach_is_refused(labels, message):
+    with pytest.raises(SensetagError, match=message):
+        train([Sentence(["a", "b"], labels=labels)])
+
+
+def test_input_without_the_models_columns_or_tag_set_is_refused(trained):
+    model = trained("linear", passes=1)
+    with pytest.raises(SensetagError, match=r"no lemmas.*--use form"):
+        model.tag("the dog saw a jury.")
+    universal = Sentence(["the", "dog"], ["the", "dog"], ["DET", "NOUN"])
+    with pytest.raises(
+        SensetagError, match="trained on Penn PoS tags, and this input has Universal"
+    ):
+        model.tag([universal])
+    assert model.label([replace(universal, xpos=["DT", "NN"])]) == [["O", "B-noun.animal"]]
+
+
+@pytest.mark.parametrize(
+    ("tags", "name"),
+    [
+        ("DT NN VBD .", "Penn"),
+        ("DET NOUN VERB PUNCT", "Universal"),
+        ("RD S Vip3s FS", "Tanl"),
+        ("ART NOM", "other"),
+    ],
+)
+def test_pos_tag_sets_are_recognised(tags, name):
+    assert recognise_tagset(tags.split()) == name
+
+
+def test_only_verbs_have_a_conjugation():
+    lemmas = ["amare", "porre", "pentirsi", "mare"]
+    words = Words(lemmas, lemmas, ["V", "V", "V", "S"], "Tanl", None)
+    assert words.conjugations() == ["are", "ere", "ire", ""]
+
+
+def test_gold_labels_and_neighbouring_sentences_do_not_change_the_result(trained, corpus):
+    model = trained("linear", passes=1)
+    blind = [replace(sentence, labels=None) for sentence in corpus[:5]]
+    alone = np.vstack([model.scores([sentence]) for sentence in blind])
+    assert model.scores(corpus[:5]) == pytest.approx(alone, abs=1e-5)
+    assert model.tag("") == []
+
+
+def test_a_model_can_be_sent_to_another_process(trained, lexicon, corpus):
+    model = trained("linear", lexicon=lexicon, passes=1)
+    assert pickle.loads(pickle.dumps(model)).label(corpus) == model.label(corpus)
+
+
+def test_calibration_lowers_confidence_where_the_dev_corpus_disagrees(trained, corpus):
+    noisy = [replace(each, labels=["O"] * len(each)) for each in corpus[:10]] + corpus[10:]
+    plain, calibrated = trained("linear"), trained("linear", dev=noisy)
+    assert (
+        calibrated.tag(corpus)[0].spans[0].confidence
+        < 0.9
+        < plain.tag(corpus)[0].spans[0].confidence
+    )
+
+
+def test_forgetting_the_remembered_units_changes_nothing(trained, lexicon, corpus, monkeypatch):
+    model = trained("linear", lexicon=lexicon, passes=1)
+    expected = model.scores(corpus)
+    monkeypatch.setattr("sensetag.tagger.features._REMEMBERED_UNITS", 7)
+    model = pickle.loads(pickle.dumps(model))
+    found = np.vstack([model.scores([sentence]) for sentence in corpus])
+    assert found == pytest.approx(expected, abs=1e-5)
