@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +48,7 @@ def groups(sizes: Sequence[int], weights: Array | None = None) -> sparse.csr_arr
     return sparse.csr_array((values.astype(np.float32), np.arange(starts[-1]), starts), shape)
 
 
-def scale_rows(rows: Rows, factors: Array) -> Rows:
+def _scale_rows(rows: Any, factors: Array) -> Any:
     factors = factors.astype(np.float32)
     if isinstance(rows, np.ndarray):
         return rows * factors[:, None]
@@ -58,10 +58,10 @@ def scale_rows(rows: Rows, factors: Array) -> Rows:
 
 def normalise(rows: Rows) -> Rows:
     """Each row at length 1. A row of zeros stays so."""
-    return scale_rows(rows, 1 / np.maximum(lengths(rows), 1e-12))
+    return cast("Rows", _scale_rows(rows, 1 / np.maximum(lengths(rows), 1e-12)))
 
 
-def lengths(rows: Rows) -> Array:
+def lengths(rows: Array | sparse.csr_array) -> Array:
     if isinstance(rows, np.ndarray):
         return np.asarray(np.sqrt(np.einsum("ij,ij->i", rows, rows)))
     # SciPy's own product sorts the columns first, which takes several times as long.
@@ -71,7 +71,7 @@ def lengths(rows: Rows) -> Array:
 
 def shares(rows: Rows) -> Rows:
     """Each row scaled to add up to 1. A row of zeros stays so."""
-    return scale_rows(rows, 1 / np.maximum(rows.sum(axis=1), 1e-12))
+    return cast("Rows", _scale_rows(rows, 1 / np.maximum(rows.sum(axis=1), 1e-12)))
 
 
 def cosines(first: Rows, second: Rows) -> Array:

@@ -7,6 +7,9 @@ import numpy as np
 from sensetag.similarity.bags import Array, cosines, groups, normalise, shares
 from sensetag.similarity.terms import Terms
 
+# Of a lone word's senses, the commonest are encoded. Each further one gains little.
+MAX_GLOSSES = 8
+
 
 class _Encoded(NamedTuple):
     """One text. Unless it is a single WordNet entry, it stands in for its own glosses."""
@@ -66,7 +69,8 @@ def encoded_glosses(larger: Terms, smaller: Terms) -> dict[str, Array]:
 
 
 def _encode(side: Terms) -> list[_Encoded]:
-    synsets, probabilities = zip(*side.readings, strict=True)
+    synsets = [each[:MAX_GLOSSES] for each, _ in side.readings]
+    probabilities = [each[:MAX_GLOSSES] for _, each in side.readings]
     glosses = map(side.resources.inventory.gloss, np.concatenate(synsets).tolist())
     vectors = side.resources.encoder.encode(list(glosses), keep=True)
     by_text = np.split(vectors, np.cumsum([len(each) for each in synsets])[:-1])

@@ -39,13 +39,16 @@ FAMILIES: dict[str, Callable[[Terms, Terms], Values]] = {
 ENCODER_FAMILIES = ("encoded", "encoded-glosses")
 _CLASSIC = (*PAPER_MEASURES, *(name for name in FAMILIES if name not in ENCODER_FAMILIES))
 SETS = {"paper": tuple(PAPER_MEASURES), "classic": _CLASSIC, "encoder": _CLASSIC + ENCODER_FAMILIES}
-# What the sets leave out at each level, where it gains nothing in cross-validation.
+# What `classic` and `encoder` leave out at each level, where it gains nothing in cross-validation.
 _IDLE = {
     "paragraph2sentence": ("glosses", "paths", "taxonomy", "encoded-glosses"),
     "sentence2phrase": ("mentions", "paths", "kinds", "encoded-glosses"),
     "phrase2word": ("supersenses",),
     "word2sense": ("kinds",),
 }
+# The task's longest paragraphs are fables, rated as close to morals that share no word with them.
+# A regressor that knows a paragraph's length learns to score any long text highly.
+_MISLEADING = {"paragraph2sentence": ("L1", "EDIT", "DIFF")}
 
 _BATCH_CHARACTERS = 200_000
 # What a pair costs apart from its length: a lone word has many senses.
@@ -55,7 +58,9 @@ _PAIR_CHARACTERS = 200
 def choose_measures(wanted: str, level: str) -> list[str]:
     """What a list such as `classic` or `DSM,WSD,paths` comes to at a level."""
     known = {name.lower(): [name] for name in SETS["encoder"]}
-    known |= {key: [name for name in SETS[key] if name not in _IDLE[level]] for key in SETS}
+    left_out = _IDLE[level] + _MISLEADING.get(level, ())
+    known |= {key: [name for name in SETS[key] if name not in left_out] for key in SETS}
+    known["paper"] = list(PAPER_MEASURES)
     names: list[str] = []
     for name in wanted.replace(",", " ").split():
         if name.lower() not in known:

@@ -15,7 +15,7 @@ MAX_SCORE = 4.0
 # 1, as is SVR's C.
 _SVR_EPSILON = 0.001
 # Ours, chosen by cross-validation. Each is relative to the RBF part of the kernel.
-_MIXED_GAMMA, _MIXED_NOISE, _LINEAR_WEIGHT, _VECTOR_WEIGHT = 0.6, 0.3, 0.2, 0.06
+_MIXED_GAMMA, _MIXED_NOISE, _LINEAR_WEIGHT, _VECTOR_WEIGHT = 0.5, 0.3, 0.2, 0.06
 # The share of each measure's values, at each end, that is cut back to the rest.
 _TAIL = 0.03
 
@@ -107,7 +107,7 @@ def _fit_mixed(measures: Array, vectors: list[Array], scores: Array, weights: Ar
     bounds = np.quantile(measures, [_TAIL, 1 - _TAIL], axis=0)
     measures = measures.clip(*bounds)
     centre, deviations = measures.mean(axis=0), measures.std(axis=0)
-    scale = _inverse(deviations) * np.sqrt(_MIXED_GAMMA / max(np.count_nonzero(deviations), 1))
+    scale = _inverse(deviations) * np.sqrt(_MIXED_GAMMA / max(int(np.count_nonzero(deviations)), 1))
     points = (measures - centre) * scale
     inputs = np.hstack([points, *vectors])
     means = inputs.mean(axis=0)
