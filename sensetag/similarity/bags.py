@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 Array = NDArray[Any]
-Rows = TypeVar("Rows", Array, sparse.csr_array)
+Rows = TypeVar("Rows", bound=Any)
 
 
 def bags(columns: Sequence[Sequence[int] | Array], width: int) -> sparse.csr_array:

@@ -45,7 +45,7 @@ def _sentences(side: Terms) -> tuple[Array, list[int], Array]:
 
 def _texts(side: Terms) -> Array:
     vectors, sizes, weights = _sentences(side)
-    return normalise(groups(sizes, weights) @ vectors)
+    return normalise(np.asarray(groups(sizes, weights) @ vectors))
 
 
 def encoded(larger: Terms, smaller: Terms) -> dict[str, Array]:

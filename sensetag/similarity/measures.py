@@ -76,13 +76,14 @@ def choose_measures(wanted: str, level: str) -> list[str]:
 
 def settle(pairs: Sequence[TextPair], names: Sequence[str], resources: Resources) -> Array:
     """The scores that are a matter of definition, and NaN for the other pairs."""
-    # An encoder makes something of an unknown word, if it has a known one to compare it with.
-    is_blind = all if set(names) & set(ENCODER_FAMILIES) else any
+    parts, has_encoder = resources.vectors.parts, bool(set(names) & set(ENCODER_FAMILIES))
 
     def is_unknown(text: str) -> bool:
         if is_sense(text) or resources.inventory.senses(words := split_pos(text)[0]):
             return False
-        return not any(map(resources.vectors.parts, split_words(words)))
+        if has_encoder:
+            return not any(parts(word) == [word] for word in split_words(words))
+        return not any(map(parts, split_words(words)))
 
     def score(larger: str, smaller: str) -> float:
         if not larger or not smaller:
@@ -92,6 +93,8 @@ def settle(pairs: Sequence[TextPair], names: Sequence[str], resources: Resources
         if not (split_words(larger) and split_words(smaller)):
             return 0
         texts = larger, smaller
+        # An encoder makes something of an unknown word, if it has a known one to compare it with.
+        is_blind = all if has_encoder else any
         is_opaque = is_blind(map(is_unknown, texts)) or not any(map(content_words, texts))
         if is_opaque and set(names) & set(FAMILIES):
             trigrams = count_items(character_ngrams(3, text.lower()) for text in texts)

@@ -82,12 +82,12 @@ class Terms:
     @cached_property
     def blends(self) -> Array:
         """A word's own vector plus that of its glosses, which is all that a rare word has."""
-        return normalise(self.word_vectors + self.gloss_vectors)
+        return normalise(np.asarray(self.word_vectors + self.gloss_vectors))
 
     @cached_property
     def supersenses(self) -> Array:
         classes = one_hot(self.resources.wordnet.supersenses, len(SUPERSENSES))
-        return normalise((self.synsets @ classes).toarray())
+        return normalise(np.asarray((self.synsets @ classes).toarray()))
 
     @cached_property
     def senses(self) -> list[tuple[Array, Array]]:

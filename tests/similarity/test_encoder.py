@@ -23,6 +23,7 @@ def test_a_trained_model_is_stored_with_its_encoder(resources, rated, tmp_path):
     model = load(tmp_path / "model")
     near, far = model.predict([("a little kitten", "cat"), ("a little kitten", "loan")])
     assert near > far + 1
+    assert model.compare("qwzx blorf", "wugga").score == 0
     model = load(tmp_path / "model")
     model.resources.encoder_fingerprint = -resources.encoder.fingerprint
     with pytest.raises(SensetagError, match="has changed since"):
