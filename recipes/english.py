@@ -73,7 +73,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the data folder that docs/recipes.md describes")
     parser.add_argument("--work", type=Path, required=True, help="keeps teachers and their labels")
     parser.add_argument("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")
-    parser.add_argument("--tokens", type=int, default=1_000_000, help="of Wikipedia")
+    parser.add_argument("--tokens", type=int, default=920_000, help="of Wikipedia")
     parser.add_argument("-o", "--output", type=Path, default=BUILTIN / "en")
     options = parser.parse_args()
     data, work = options.data, options.work

@@ -16,7 +16,7 @@ from sensetag.tagger.lessons import Teacher
 from sensetag.tagger.lexicon import Lexicon
 
 # score += WEIGHT * log(share in the wordnet + floor). A wordnet says little about names.
-WEIGHT, FLOOR, FLOOR_FOR_NAMES = 1.0, 0.02, 0.5
+WEIGHT, FLOOR, FLOOR_FOR_NAMES = 1.0, 0.01, 0.5
 # SemCor leaves some content words without a sense, and English multiword units do not carry over.
 CONTENT_WORD_BONUS, LOOSE_SPAN_PENALTY, RULED_OUT = 3.0, 4.0, 15.0
 # An auxiliary's verb comes within this many words, with only adverbs between.

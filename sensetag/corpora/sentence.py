@@ -54,9 +54,8 @@ class Sentence:
         self, labels: Sequence[str], confidences: Sequence[float] | None = None
     ) -> "Sentence":
         """The same sentence, labelled. This takes a fifth of the time of `dataclasses.replace`."""
-        words = self.forms, self.lemmas, self.pos, self.xpos
-        place = self.offsets, self.text, self.source, self.line, self.document
-        return Sentence(*words, labels, confidences, *place)
+        columns = self.forms, self.lemmas, self.pos, self.xpos, labels, confidences
+        return Sentence(*columns, self.offsets, self.text, self.source, self.line, self.document)
 
     @property
     def tokens(self) -> list[Token]:

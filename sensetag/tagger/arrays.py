@@ -17,7 +17,8 @@ Integers = NDArray[np.integer[Any]]
 def ranges(starts: Integers, lengths: Integers) -> Integers:
     """`range(start, start + length)` for every pair, end to end."""
     before = np.cumsum(lengths) - lengths
-    return np.repeat(starts - before, lengths) + np.arange(lengths.sum())
+    numbers: Integers = np.repeat(starts - before, lengths) + np.arange(lengths.sum())
+    return numbers
 
 
 def positions_in(keys: Integers, wanted: Integers) -> Integers:

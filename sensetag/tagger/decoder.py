@@ -38,7 +38,7 @@ class Decoder:
     def best(self, scores: Floats, lengths: Integers) -> Integers:
         """The best label sequence of each sentence (Viterbi), end to end."""
         path: Integers = scores.argmax(axis=1)
-        starts = np.cumsum(lengths) - lengths
+        starts: Integers = np.cumsum(lengths) - lengths
         if self.transitions is None:
             starts, lengths = self._unsettled(scores, path, starts, lengths)
         tokens, columns = _by_position(starts, lengths)
@@ -67,11 +67,14 @@ class Decoder:
         if not len(faults):
             return starts, lengths
         tokens, firsts = ranges(starts, lengths), np.cumsum(lengths) - lengths
-        opening, inside = np.maximum.reduceat(scores[tokens], [0, self._first_inside], axis=1).T
-        # A token that would lose more by an I- than its whole sentence can gain is never one,
-        # so the search may start afresh there.
-        gains = np.add.reduceat(np.maximum(inside - opening, 0), firsts)
-        is_cut = opening - inside > gains.repeat(lengths)
+        opening, inside = np.maximum.reduceat(
+            scores.take(tokens, axis=0), [0, self._first_inside], axis=1
+        ).T
+        # A token is never an I- if every run of I- from it on scores less than other labels would.
+        # The search may start afresh there.
+        gains = inside - opening
+        totals = np.cumsum(gains, dtype=np.float64)
+        is_cut = np.maximum.accumulate(totals[::-1])[::-1] < totals - gains
         is_cut[firsts] = True
         cuts = np.flatnonzero(is_cut)
         stretches = np.unique(np.searchsorted(tokens[cuts], faults, side="right") - 1)
@@ -79,7 +82,7 @@ class Decoder:
 
     def _best_incoming(self, totals: Floats) -> Floats:
         if self.transitions is not None:
-            incoming = totals[:, :1] + self._steps[0]
+            incoming: Floats = totals[:, :1] + self._steps[0]
             for label in range(1, len(self.labels)):
                 np.maximum(incoming, totals[:, label, None] + self._steps[label], out=incoming)
             return incoming

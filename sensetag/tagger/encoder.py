@@ -106,7 +106,7 @@ class Encoder(nn.Module):
     def has_bfloat16(self) -> bool:
         if self.device.type == "cuda":
             return torch.cuda.is_bf16_supported()
-        return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+        return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
     def scores(self, batch: Batch) -> Floats:
         with torch.no_grad():

@@ -128,7 +128,7 @@ class Features:
         first_new = len(known.numbers)
         word_types = self.inputs.word_types(sentences)
         units = np.fromiter(map(known.numbers.__getitem__, word_types), np.int64, lengths.sum())
-        marks = np.zeros_like(units)
+        marks: Integers = np.zeros_like(units)
         if len(known.numbers) <= known.room:
             self._describe_words(first_new)
             if self.lexicon:

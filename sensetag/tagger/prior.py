@@ -18,7 +18,7 @@ class Prior(NamedTuple):
     dense: Floats
 
 
-def lexicon_prior(features: Features, decoder: Decoder, strength: float = 4.0) -> Prior:
+def lexicon_prior(features: Features, decoder: Decoder, strength: float = 7.0) -> Prior:
     """Starting here, a class that the corpus seldom shows is still given to the lexicon's words."""
     width = len(decoder.labels)
     values: dict[str, Floats] = {

@@ -29,6 +29,7 @@ _MIN_BATCHES = 20
 # The body's rate is divided by its width, since narrow encoders need larger steps.
 _BODY_RATE, _HEAD_RATE = 0.06, 1e-3
 _WARM_UP = 0.05
+_LEXICON_STRENGTH = 4.0
 _CHECKPOINT_SECONDS = 300
 
 Weights = dict[str, torch.Tensor]
@@ -40,7 +41,7 @@ def learn(task: Task, source: str) -> Model:
     features = task.fit_features(names, min_count=2)
     corpus = features.encode(task.sentences)
     encoder = Encoder(source, features, len(task.decoder.labels))
-    encoder.head.start_from(lexicon_prior(features, task.decoder))
+    encoder.head.start_from(lexicon_prior(features, task.decoder, _LEXICON_STRENGTH))
     model = task.model(features, encoder.to(encoder.device))
 
     pieces = encoder.piece_counts(corpus.forms)

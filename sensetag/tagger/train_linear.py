@@ -36,7 +36,6 @@ TEMPLATES = (
 # Otherwise the weights of rare words would overrule it.
 _PASSES, _FIRST_SQUARES = 4, 0.1
 _PASSES_WITH_LEXICON, _FIRST_SQUARES_WITH_LEXICON = 2, 1.0
-_LEXICON_STRENGTH = 7.0
 _MIN_STEPS, _MAX_PASSES = 300, 30
 _BATCH_TOKENS = 600
 _RATE, _DENSE_RATE = 0.1, 0.3
@@ -54,7 +53,7 @@ def learn(task: Task) -> Model:
     templates = Templates.fit(names, features, corpus, 1 if len(corpus.units) < 100_000 else 2)
     rows = templates.rows(corpus)
     scorer = Linear.blank(templates, len(task.decoder.labels), (0, -1, 1) if task.vectors else (0,))
-    scorer.dense[0] = lexicon_prior(features, task.decoder, _LEXICON_STRENGTH).dense
+    scorer.dense[0] = lexicon_prior(features, task.decoder).dense
     learner, model = _Learner(scorer, task), task.model(features, scorer)
 
     steps = len(rows) // _BATCH_TOKENS + 1

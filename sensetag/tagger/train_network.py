@@ -44,17 +44,17 @@ _LEXICON_VALUES = {
     "phrase_weight": 300,
 }
 
-_PASSES = 8
+_PASSES = 10
 _MIN_STEPS = 400
 _BATCH_TOKENS = 1200
-_RATE, _EMBEDDING_RATE = 0.003, 0.08
-_DECAY = 0.02
+_RATE, _EMBEDDING_RATE = 0.005, 0.06
+_DECAY = 0.06
 _WARM_UP = 0.02
 _FIRST_SQUARES = 0.1
-_DROPOUT = 0.1
-_LOCAL_SHARE = 0.25
-# A word seen n times is hidden with probability 2 / (2 + n) or more, to prepare for unseen ones.
-_HIDING_COUNT, _MIN_HIDING = 2.0, 0.03
+_DROPOUT = 0.04
+_LOCAL_SHARE = 0.5
+# A word seen n times is hidden with probability 6 / (6 + n) or more, to prepare for unseen ones.
+_HIDING_COUNT, _MIN_HIDING = 6.0, 0.05
 _HIDDEN = ("word", "lemma", "phrase")
 _MIN_PLAIN_COUNT, _MIN_PLAIN_SHARE = 300, 0.99
 
@@ -140,7 +140,8 @@ class Learner:
         self.steps += 1
         rate = pace * _RATE * (1 - 0.99**self.steps) ** 0.5 / (1 - 0.9**self.steps)
         for arrays in zip(self.network.weights, self.means, self.variances, gradients, strict=True):
-            kernels.adam(*map(np.ravel, arrays), rate, _DECAY)
+            weights, means, variances, gradient = map(np.ravel, arrays)
+            kernels.adam(weights, means, variances, gradient, rate, _DECAY)
 
     def _kept(self, shape: tuple[int, ...]) -> Floats:
         """A dropout mask."""
@@ -169,7 +170,7 @@ class Learner:
 def score_gradient(decoder: Decoder, scores: Floats, lengths: Integers, targets: Floats) -> Floats:
     """Of the cross-entropy with `targets`, partly the CRF's and partly that of each token alone.
 
-    The second part makes most best labels well-formed as they are, so decoding is twice as fast.
+    The second part makes most best labels well-formed as they are, which speeds decoding.
     """
     alone = np.exp(scores - scores.max(axis=1, keepdims=True))
     alone *= _LOCAL_SHARE / alone.sum(axis=1, keepdims=True)
