@@ -19,7 +19,7 @@ from sensetag.similarity.word_vectors import (
 # The paper's factor between the cosine and the prior.
 GLOSS_FACTOR = 0.5
 # Of the clues, in the order of `Candidates.clues`. Fitted by benchmarks/wsd.py --tune.
-WEIGHTS = np.array([0.45, 0.25, 0.19, 5.08, 3.49, 1.14, 3.01])
+WEIGHTS = np.array([0.46, 0.22, 0.41, 4.71, 3.33, 1.02, 2.86])
 # On each side of a word: its narrowest context, and its widest.
 NEXT_TOKENS, NEARBY_SENTENCES = 3, 10
 

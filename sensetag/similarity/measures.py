@@ -39,7 +39,7 @@ FAMILIES: dict[str, Callable[[Terms, Terms], Values]] = {
 ENCODER_FAMILIES = ("encoded", "encoded-glosses")
 _CLASSIC = (*PAPER_MEASURES, *(name for name in FAMILIES if name not in ENCODER_FAMILIES))
 SETS = {"paper": tuple(PAPER_MEASURES), "classic": _CLASSIC, "encoder": _CLASSIC + ENCODER_FAMILIES}
-# What `classic` and `encoder` leave out at each level, where it gains nothing in cross-validation.
+# What `classic` and `encoder` leave out at each level, as it gains little in cross-validation.
 _IDLE = {
     "paragraph2sentence": ("glosses", "paths", "taxonomy", "encoded-glosses"),
     "sentence2phrase": ("mentions", "paths", "kinds", "encoded-glosses"),
