@@ -60,7 +60,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--dev", type=Path, nargs="*", default=[], help="the same, to calibrate on")
     add("--encoder", default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
     add("--encoder-passes", type=int, default=1)
-    add("--tokens", type=int, default=260_000, help="to take from each text")
+    add("--tokens", type=int, default=340_000, help="to take from each text")
     add("--card", type=Path, help="notes for the model card")
     add("--work", type=Path, required=True, help="keeps the teacher and its labels")
     add("-o", "--output", type=Path, required=True)

@@ -19,9 +19,9 @@ from sensetag.tagger.lexicon import Lexicon
 WEIGHT, FLOOR, FLOOR_FOR_NAMES = 1.0, 0.01, 0.5
 # SemCor leaves some content words without a sense, and English multiword units do not carry over.
 CONTENT_WORD_BONUS, LOOSE_SPAN_PENALTY, RULED_OUT = 3.0, 4.0, 15.0
-# An auxiliary's verb comes within this many words, with only adverbs between.
-REACH = 3
-HEADINGS = ("never", "perhaps", "auxiliaries", "endings", "contractions")
+# What an auxiliary supports comes within this many words, with only adverbs between.
+REACH = 4
+HEADINGS = ("never", "perhaps", "auxiliaries", "endings", "copulas", "determiners", "contractions")
 
 
 def read_word_lists(path: Path) -> dict[str, set[str]]:
@@ -44,8 +44,6 @@ class Guided:
         self.decoder = self.teacher.decoder
         self.features = Features(Inputs(), {"phrase_label": []}, self.lexicon)
         self.columns = [self.lexicon.classes.index(name) for name in self.decoder.classes]
-        self.is_verb = np.array([label[2:].startswith("verb") for label in self.decoder.labels])
-        self.is_adverb = np.array([label[2:].startswith("adv") for label in self.decoder.labels])
 
     def scores(self, sentences: Sequence[Sentence]) -> Floats:
         scores, batch = self.teacher.scores(sentences), self.features.encode(sentences)
@@ -78,28 +76,29 @@ class Guided:
         return scores
 
     def _auxiliaries(self, keys: list[str], scores: Floats) -> list[int]:
-        best, endings, found = scores.argmax(axis=1), tuple(self.lists["endings"]), []
-        candidates = self.lexicon.morphology.candidates
+        """The verbs that only support another verb, and the copulas that no noun phrase follows."""
+        kinds = [self.decoder.labels[best][2:].partition(".")[0] for best in scores.argmax(axis=1)]
+        found = []
         for at, key in enumerate(keys):
-            if self.lists["auxiliaries"].isdisjoint(
-                [key, *(lemma for lemma, _ in candidates(key))]
-            ):
-                continue
+            lemmas = {key, *(lemma for lemma, _ in self.lexicon.morphology.candidates(key))}
             # As in `lo stato`, the word may be a noun.
-            if best[at] and not self.is_verb[best[at]] and "n" in self.lexicon.parts_of_speech(key):
+            is_noun = kinds[at] == "noun" and "n" in self.lexicon.parts_of_speech(key)
+            if is_noun or not lemmas & self.lists["auxiliaries"]:
                 continue
-            for after in range(at + 1, min(at + 1 + REACH, len(keys))):
-                is_verb = self.is_verb[best[after]] or "v" in self.lexicon.parts_of_speech(
-                    keys[after]
+            following = range(at + 1, min(at + 1 + REACH, len(keys)))
+            for word, kind in ((keys[after], kinds[after]) for after in following):
+                is_between = kind == "adv" or word in self.lists["perhaps"]
+                starts_noun_phrase = kind == "noun" or word in self.lists["determiners"]
+                is_linking = lemmas & self.lists["copulas"] and not (
+                    is_between or starts_noun_phrase
                 )
-                if (
-                    is_verb
-                    and keys[after].endswith(endings)
-                    and keys[after] not in self.lists["never"]
-                ):
+                if is_linking or self._is_supported_verb(word, kind):
                     found.append(at)
-                if is_verb or not (
-                    self.is_adverb[best[after]] or keys[after] in self.lists["perhaps"]
-                ):
+                if not is_between:
                     break
         return found
+
+    def _is_supported_verb(self, word: str, kind: str) -> bool:
+        is_verb = kind == "verb" or "v" in self.lexicon.parts_of_speech(word)
+        has_ending = word.endswith(tuple(self.lists["endings"]))
+        return is_verb and has_ending and word not in self.lists["never"]

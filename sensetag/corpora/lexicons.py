@@ -73,7 +73,7 @@ def table_entries(path: str | Path, encoding: str = "utf-8") -> Iterator[Entry]:
     lines = [(number, line) for number, line in read_lines(path, encoding) if line.strip()]
     separator = max("\t;,", key=lambda sign: sum(line.count(sign) > 1 for _, line in lines[:100]))
     order: Sequence[str] = _COLUMNS
-    found = False
+    notations: set[str] = set()
     for number, line in lines:
         fields = _fields(line, separator)
         names = [field.lower().replace("-", "") for field in fields]
@@ -87,19 +87,18 @@ def table_entries(path: str | Path, encoding: str = "utf-8") -> Iterator[Entry]:
                 raise InputError(
                     path, number, "the row has too many columns. Name them in a header"
                 )
-            weight = _weight(row.get("weight") or "1", path, number)
-            found = True
+            weight = _weight(row.get("weight", ""), notations, path, number)
             # A weight of 0 is a rounded share: the sense exists.
             name = _SUPERSENSE_SPELLINGS.get(name.lower(), name)
             yield Entry(_key(row["lemma"]), pos, name, max(weight, 1e-4))
         elif any(fields) and not line.startswith("#"):
-            is_title = not found and (separator not in line or not any(fields[1:]))
+            is_title = not notations and (separator not in line or not any(fields[1:]))
             if not is_title:
                 problem = (
                     "expected a lemma, a PoS (n, v, a or r), a super-sense and perhaps a weight"
                 )
                 raise InputError(path, number, f"{problem}, separated by tabs")
-    if not found:
+    if not notations:
         raise InputError(
             path, None, f"no lexicon rows found: the columns are {', '.join(_COLUMNS)}"
         )
@@ -125,12 +124,18 @@ def _fields(line: str, separator: str) -> list[str]:
     return words
 
 
-def _weight(text: str, path: str | Path, line: int) -> float:
+def _weight(text: str, notations: set[str], path: str | Path, line: int) -> float:
+    """`notations` gathers how the file writes its weights, since a mixture would be misread."""
+    notations |= {"given" if text else "missing", *(set(text) & set(".,"))}
+    if notations >= {"given", "missing"}:
+        raise InputError(path, line, "only some rows have a weight. Give one on all rows, or none")
     try:
-        weight = float(text.replace(",", "."))
+        weight = float(text.replace(",", ".") or 1)
     except ValueError:
         weight = math.nan
     # `1,234` could be a count or a share.
-    if not 0 <= weight < 1e30 or re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        raise InputError(path, line, f"the weight {text!r} is not a number such as 12 or 0.25")
+    is_ambiguous = notations >= set(".,") or re.fullmatch(r"[1-9]\d{0,2},\d{3}", text)
+    if is_ambiguous or not 0 <= weight < 1e30:
+        problem = f"the weight {text!r} is not a plain number: write all as 1200 or 0.25"
+        raise InputError(path, line, problem)
     return weight

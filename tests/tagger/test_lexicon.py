@@ -88,6 +88,8 @@ def test_a_table_reads_the_same_however_it_was_saved(text, tmp_path):
     [
         (TABLE + "gatto\tn\n", "line 5: expected a lemma"),
         (TABLE + "gatto\tn\tnoun.animal\tmany\n", "line 5: the weight 'many'"),
+        (TABLE + "gatto\tn\tnoun.animal\t\n", "line 5: only some rows have a weight"),
+        (TABLE + "gatto\tn\tnoun.animal\t0,5\n", "line 5: the weight '0,5'"),
         ("", "no lexicon rows"),
     ],
 )

@@ -10,6 +10,7 @@ from sensetag.errors import SensetagError
 from sensetag.tagger.attributes import Words
 from sensetag.tagger.tagsets import recognise_tagset
 from sensetag.tagger.training import RESOURCES, train
+from sensetag.wordspace.space import Space
 
 LEARNERS = ["closed-chunker", "open-chunker", "open-svm", "linear"]
 
@@ -66,11 +67,17 @@ def test_unannotated_words_are_not_learnt_as_outside(system, trained, corpus):
 @pytest.mark.parametrize(
     ("system", "components"), [("linear", 100), ("open-svm", 4), ("open-svm", None)]
 )
-def test_a_space_tags_words_that_the_corpus_lacks(system, components, trained, space, tmp_path):
-    trained(system, space=space, use=["form"], components=components).save(tmp_path / "model")
-    texts = "the wolf saw a jury.", "the sheriff saw a jury."
-    found = [sensetag.load(tmp_path / "model").tag(text)[0].spans[0].supersense for text in texts]
-    assert found == ["noun.animal", "noun.person"]
+def test_a_space_tags_words_that_the_corpus_lacks(system, components, trained, tmp_path):
+    words = [f"word{number}" for number in range(100, 200)]
+    kinds = np.random.default_rng(0).integers(0, 2, len(words))
+    space = Space(words, np.eye(8, dtype=np.float32)[kinds])
+    corpus = [
+        Sentence(["the", "dog", word], labels=["O", "O", f"B-{kind}"])
+        for word, kind in zip(words, kinds, strict=True)
+    ]
+    model = trained(system, corpus[:90], space=space, components=components)
+    model.save(tmp_path / "model")
+    assert sensetag.load(tmp_path / "model").label(corpus[90:]) == gold(corpus[90:])
 
 
 def test_a_lexicon_tags_words_that_the_corpus_lacks(trained, lexicon):

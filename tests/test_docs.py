@@ -1,0 +1,73 @@
+"""Runs the examples of the README, the manual and the docstrings."""
+
+import doctest
+import importlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def with_examples(paths):
+    return [path for path in paths if ">>> " in path.read_text(encoding="utf-8")]
+
+
+@pytest.fixture
+def shell(tmp_path, mini_wordnet):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+    def shell(script):
+        done = subprocess.run(
+            ["bash", "-ec", script],
+            cwd=tmp_path,
+            env=os.environ | {"PATH": path},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return shell
+
+
+def test_the_readme_commands_print_what_it_shows(shell):
+    examples = re.findall(r"\$ (.*)\n((?:[^$].*\n)*)", "".join(blocks(PAGES[0], "console")))
+    assert len(examples) > 2
+    for command, shown in examples:
+        assert shell(command).split() == shown.split()
+
+
+def test_the_tutorial_runs(shell, tmp_path):
+    assert "noun.person" in shell("".join(blocks(ROOT / "docs/tutorial.md", "sh")))
+    assert "noun.food" in (tmp_path / "counts.csv").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", with_examples(PAGES), ids=lambda page: page.name)
+def test_python_examples(page, mini_wordnet):
+    text = "\n".join(blocks(page, "python"))
+    test = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
+    assert doctest.DocTestRunner().run(test).failed == 0
+
+
+def test_docstring_examples(mini_wordnet):
+    for path in with_examples(ROOT.glob("sensetag/**/*.py")):
+        name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+        assert doctest.testmod(importlib.import_module(name)).failed == 0
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([^):#]+)[#)]", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
