@@ -18,7 +18,7 @@ from typing import IO, Any
 
 from sensetag.errors import InputError, SensetagError
 
-BLOCK_CHARACTERS = 1 << 18
+BLOCK_CHARACTERS = 1 << 19
 MAX_LINE_CHARACTERS = 20_000_000
 
 COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}

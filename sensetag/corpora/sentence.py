@@ -29,7 +29,8 @@ class Span:
     end: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+# Freezing this one would add a twentieth to the time of tagging. Treat it as frozen.
+@dataclass(slots=True)
 class Sentence:
     """One sentence, column by column. A column that the input lacks is None."""
 
@@ -53,7 +54,7 @@ class Sentence:
     def with_labels(
         self, labels: Sequence[str], confidences: Sequence[float] | None = None
     ) -> "Sentence":
-        """The same sentence, labelled. This takes a fifth of the time of `dataclasses.replace`."""
+        """The same sentence, labelled. This is far quicker than `dataclasses.replace`."""
         columns = self.forms, self.lemmas, self.pos, self.xpos, labels, confidences
         return Sentence(*columns, self.offsets, self.text, self.source, self.line, self.document)
 

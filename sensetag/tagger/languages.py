@@ -7,8 +7,20 @@ from sensetag.corpora.sentence import Sentence
 
 # The Open Multilingual Wordnet's codes, where the two-letter code is not their beginning.
 _TWO_LETTER_CODES = {
-    "als": "sq", "bul": "bg", "cmn": "zh", "ind": "id", "jpn": "ja", "lit": "lt", "nob": "nb",
-    "nno": "nn", "pol": "pl", "por": "pt", "slk": "sk", "spa": "es", "swe": "sv", "zsm": "ms",
+    "als": "sq",
+    "bul": "bg",
+    "cmn": "zh",
+    "ind": "id",
+    "jpn": "ja",
+    "lit": "lt",
+    "nob": "nb",
+    "nno": "nn",
+    "pol": "pl",
+    "por": "pt",
+    "slk": "sk",
+    "spa": "es",
+    "swe": "sv",
+    "zsm": "ms",
     "glg": "gl",
 }
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 KIND = "model"
 _SCORERS = ("linear", "network", "encoder")
-_BATCH_TOKENS = 20_000
+_BATCH_TOKENS = 40_000
 
 Item = TypeVar("Item")
 

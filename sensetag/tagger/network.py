@@ -23,7 +23,7 @@ NEAR, FAR = (-2, -1, 0, 1, 2), (-2, 0, 2)
 _CENTRE = NEAR.index(0)
 
 # Small enough for a layer to stay in the processor's cache.
-_TOKENS_AT_A_TIME = 600
+_TOKENS_AT_A_TIME = 500
 _LOCK = threading.Lock()
 
 
@@ -98,7 +98,7 @@ class Network:
         lengths = batch.lengths[batch.lengths > 0]
         ends, around = np.cumsum(lengths), batch.units_at(NEAR)
         words, *phrases = (
-            batch.attributes[:, self.features.names.index(name)].take(batch.units)
+            batch.attributes[batch.units, self.features.names.index(name)]
             for name in ("word", "phrase_label")
             if name in self.features.names
         )
@@ -160,11 +160,14 @@ class Network:
 
     def token_layers(self, messages: Floats, places: Places) -> TokenLayers:
         weights = self.weights
-        padded = np.zeros((places.around.shape[1] + 1, messages.shape[2]), np.float32)
-        near = padded[:-1]
-        for message, units in zip(messages, places.around, strict=False):
+        padded = np.empty((places.around.shape[1] + 1, messages.shape[2]), np.float32)
+        padded[-1] = 0
+        # Only in this mode does `take` write straight into `out`.
+        near = messages[0].take(places.around[0], axis=0, out=padded[:-1], mode="wrap")
+        for message, units in zip(messages[1:], places.around[1:], strict=False):
             near += message.take(units, axis=0)
-        topics = averaging(places.lengths) @ _rectified(near)
+        topics = np.add.reduceat(_rectified(near), np.cumsum(places.lengths) - places.lengths)
+        topics /= places.lengths[:, None]
         window = padded.take(places.nearby, axis=0).reshape(-1, len(weights.far))
         far = window @ weights.far
         far += (topics @ weights.topic + weights.far_bias).take(places.sentences, axis=0)
@@ -179,11 +182,6 @@ class Network:
         draft.add_array("plain-words", self.plain_words, compress=True)
         for name, array in self.weights._asdict().items():
             draft.add_array(name, array)
-
-
-def averaging(lengths: Integers) -> Floats:
-    """The matrix that takes the mean of each sentence's tokens."""
-    return np.diag(1 / lengths).astype(np.float32).repeat(lengths, axis=1)
 
 
 def _rectified(sums: Floats) -> Floats:

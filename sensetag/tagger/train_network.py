@@ -21,7 +21,6 @@ from sensetag.tagger.network import (
     TokenLayers,
     UnitLayers,
     Weights,
-    averaging,
 )
 from sensetag.tagger.prior import lexicon_prior
 from sensetag.tagger.task import Task
@@ -193,7 +192,7 @@ def _backpropagate(
     of_topics = _summed(of_far, places.sentences, len(places.lengths))
     of_window = (of_far @ weights.far.T).reshape(-1, _TOKEN_WIDTH)
     of_near = _summed(of_window, places.nearby.ravel(), len(of_scores))
-    of_near += averaging(places.lengths).T @ (of_topics @ weights.topic.T)
+    of_near += (of_topics @ weights.topic.T / places.lengths[:, None]).repeat(places.lengths, 0)
     of_near[places.doubtful] += of_final
     of_near *= tokens.near > 0
 

@@ -35,9 +35,7 @@ def test_english_in_lower_case():
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
 def test_italian_raw_text(form):
-    found = spans(
-        "it", unicodedata.normalize(form, "Il sindaco della città ha mangiato un’oliva.")
-    )
+    found = spans("it", unicodedata.normalize(form, "Il sindaco della città ha mangiato un’oliva."))
     assert list(found.values()) == ["noun.person", "noun.location", "verb.consumption", "noun.food"]
 
 
