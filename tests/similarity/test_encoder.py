@@ -8,6 +8,7 @@ from sensetag.similarity.measures import choose_measures, take_measures
 from sensetag.similarity.resources import Resources
 from sensetag.similarity.training import Examples, build_model, read_rated
 
+pytest.importorskip("transformers")
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
