@@ -15,11 +15,10 @@ from sensetag.similarity.paper_measures import PAPER_MEASURES, SENSE_MEASURES, c
 from sensetag.similarity.regressors import MAX_SCORE
 from sensetag.similarity.resources import Resources
 from sensetag.similarity.terms import Terms
+from sensetag.similarity.word_measures import Values
 from sensetag.similarity.word_vectors import content_words
 from sensetag.wordspace.tokens import split_words
 
-# Each measure has a value for each pair, or else, as `topics` does, a vector.
-Values = dict[str, Array]
 TextPair = tuple[str, str]
 
 # Stored models name these, so what one computes must never change: add a new one instead.

@@ -17,11 +17,12 @@ from sensetag.similarity import regressors
 from sensetag.similarity.bags import Array
 from sensetag.similarity.inventory import Inventory
 from sensetag.similarity.levels import check_level, larger_first, level_in_name, prepare
-from sensetag.similarity.measures import TextPair, Values, settle, take_measures
+from sensetag.similarity.measures import TextPair, settle, take_measures
 from sensetag.similarity.model import LevelModel, SimilarityModel
 from sensetag.similarity.regressors import MAX_SCORE, Regressor, stack
 from sensetag.similarity.resources import Resources
 from sensetag.similarity.scoring import Correlation, correlate
+from sensetag.similarity.word_measures import Values
 
 MIN_PAIRS = 10
 # A Gaussian process takes memory as the square of the pairs, and time as the cube.

@@ -22,6 +22,7 @@ from sensetag.similarity.terms import Terms
 # The weight of the synsets at each distance, in a walk that slows down at hubs.
 _PATH_WEIGHTS = (0.3, 0.6, 1.0, 1.0)
 
+# Each measure has a value for each pair, or else, as `topics` does, a vector.
 Values = dict[str, Array]
 
 

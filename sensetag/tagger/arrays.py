@@ -14,9 +14,15 @@ Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 
 
+def starts_of(lengths: Integers) -> Integers:
+    """Where each run starts, when runs of these lengths lie end to end."""
+    starts: Integers = np.cumsum(lengths) - lengths
+    return starts
+
+
 def ranges(starts: Integers, lengths: Integers) -> Integers:
     """`range(start, start + length)` for every pair, end to end."""
-    before = np.cumsum(lengths) - lengths
+    before = starts_of(lengths)
     numbers: Integers = np.repeat(starts - before, lengths) + np.arange(lengths.sum())
     return numbers
 

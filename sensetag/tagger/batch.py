@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from sensetag.corpora.sentence import Sentence
-from sensetag.tagger.arrays import Floats, Integers, ranges
+from sensetag.tagger.arrays import Floats, Integers, ranges, starts_of
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Batch:
 
     @cached_property
     def starts(self) -> Integers:
-        return np.cumsum(self.lengths) - self.lengths
+        return starts_of(self.lengths)
 
     def tokens_of(self, sentences: Integers) -> Integers:
         return ranges(self.starts[sentences], self.lengths[sentences])
@@ -69,7 +69,7 @@ def shifted(values: Integers, lengths: Integers, offsets: Sequence[int]) -> Inte
 
 def runs(lengths: Integers, tokens: int) -> Iterator[slice]:
     """Consecutive sentences in groups of about this many tokens."""
-    groups = (np.cumsum(lengths) - lengths) // tokens
+    groups = starts_of(lengths) // tokens
     cuts = [0, *(np.flatnonzero(np.diff(groups)) + 1).tolist(), len(lengths)]
     return map(slice, cuts, cuts[1:]) if len(lengths) else iter(())
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sensetag.corpora.labels import OUTSIDE, UNANNOTATED
-from sensetag.tagger.arrays import Floats, Integers, ranges
+from sensetag.tagger.arrays import Floats, Integers, ranges, starts_of
 
 # Scores further than this below a token's best count as this far, so that no sum underflows.
 _SCORE_RANGE = 40.0
@@ -38,7 +38,7 @@ class Decoder:
     def best(self, scores: Floats, lengths: Integers) -> Integers:
         """The best label sequence of each sentence (Viterbi), end to end."""
         path: Integers = scores.argmax(axis=1)
-        starts: Integers = np.cumsum(lengths) - lengths
+        starts = starts_of(lengths)
         if self.transitions is None:
             starts, lengths = self._unsettled(scores, path, starts, lengths)
         tokens, columns = _by_position(starts, lengths)
@@ -66,7 +66,7 @@ class Decoder:
         starts, lengths = starts[sentences], lengths[sentences]
         if not len(faults):
             return starts, lengths
-        tokens, firsts = ranges(starts, lengths), np.cumsum(lengths) - lengths
+        tokens, firsts = ranges(starts, lengths), starts_of(lengths)
         opening, inside = np.maximum.reduceat(
             scores.take(tokens, axis=0), [0, self._first_inside], axis=1
         ).T
@@ -94,7 +94,7 @@ class Decoder:
 
     def marginals(self, scores: Floats, lengths: Integers) -> Floats:
         """The probability of each label at each token (forward-backward)."""
-        tokens, columns = _by_position(np.cumsum(lengths) - lengths, lengths)
+        tokens, columns = _by_position(starts_of(lengths), lengths)
         factors = scores[tokens]
         factors -= factors.max(axis=1, keepdims=True)
         np.exp(np.maximum(factors, -_SCORE_RANGE, out=factors), out=factors)

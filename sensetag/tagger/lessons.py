@@ -11,7 +11,7 @@ import numpy as np
 from sensetag.corpora.labels import UNANNOTATED
 from sensetag.corpora.sentence import Sentence
 from sensetag.progress import Progress, silent
-from sensetag.tagger.arrays import Floats, Integers, ranges
+from sensetag.tagger.arrays import Floats, Integers, ranges, starts_of
 from sensetag.tagger.batch import lengths_of, runs
 from sensetag.tagger.decoder import Decoder
 
@@ -69,7 +69,7 @@ class Lesson:
     def sample(self, share: float, random: np.random.Generator) -> Lesson:
         lengths = lengths_of(self.sentences)
         chosen = np.flatnonzero(random.random(len(lengths)) < share)
-        rows = ranges((np.cumsum(lengths) - lengths)[chosen], lengths[chosen])
+        rows = ranges(starts_of(lengths)[chosen], lengths[chosen])
         return Lesson([self.sentences[at] for at in chosen], self.labels[rows], self.shares[rows])
 
     def respelt(self, respell: Callable[[str], Sequence[str]]) -> Lesson:

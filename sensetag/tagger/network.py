@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sensetag.storage import Draft, Stored
-from sensetag.tagger.arrays import Floats, Integers, Quantised
+from sensetag.tagger.arrays import Floats, Integers, Quantised, starts_of
 from sensetag.tagger.batch import Batch, runs, shifted
 from sensetag.tagger.features import NONE, Features
 
@@ -166,7 +166,7 @@ class Network:
         near = messages[0].take(places.around[0], axis=0, out=padded[:-1], mode="wrap")
         for message, units in zip(messages[1:], places.around[1:], strict=False):
             near += message.take(units, axis=0)
-        topics = np.add.reduceat(_rectified(near), np.cumsum(places.lengths) - places.lengths)
+        topics = np.add.reduceat(_rectified(near), starts_of(places.lengths))
         topics /= places.lengths[:, None]
         window = padded.take(places.nearby, axis=0).reshape(-1, len(weights.far))
         far = window @ weights.far
