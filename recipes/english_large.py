@@ -31,6 +31,7 @@ def labelled_text(data: Path, lexicon: Lexicon) -> dict[str, Part]:
     pronouns = supplement.split_pronouns(semcor + parts["novels' names"][0])
     parts["split pronouns"] = list(pronouns), 1
     parts["informal copies"] = list(supplement.informal_copies(semcor, parts["web names"][0])), 1
+    parts["fragments"] = list(supplement.fragments(semcor)), 1
     return {
         name: Part(list(map(supplement.reclassed, text)), lexicon, weight)
         for name, (text, weight) in parts.items()

@@ -14,7 +14,7 @@ ENCODER = "FacebookAI/xlm-roberta-base"
 # Other wordnets lack much of what the English one has.
 HIDDEN_LEMMAS, HIDDEN_SENSES = 0.08, 0.1
 ITALIAN_REPEATS = 6
-PASSES, HEADS = 4, 2
+PASSES, HEADS = 6, 2
 # Chosen on the Parallel Meaning Bank's dev split.
 SHARE_FACTOR, OUTSIDE_PENALTY = 0.7, 0.5
 
@@ -26,10 +26,12 @@ def training_text(data: Path) -> dict[str, Part]:
     for name in ("web names", "novels' names"):
         named = [each for each in parts[name].sentences if any("-" in w.label for w in each)]
         parts[name] = parts[name]._replace(sentences=named[::2])
+    parts["fragments"] = parts["fragments"]._replace(sentences=parts["fragments"].sentences[::2])
     semcor = parts["SemCor train"]
     parts["SemCor train"] = semcor._replace(sentences=list(map(corpora.without_copulas, semcor[0])))
     gold = corpora.italian(data / "italian/pmb-train.tsv")
-    return parts | {"Parallel Meaning Bank train": Part(ITALIAN_REPEATS * gold, italian)}
+    gold = ITALIAN_REPEATS * gold + list(supplement.fragments(gold))
+    return parts | {"Parallel Meaning Bank train": Part(gold, italian)}
 
 
 def trust_wordnets_less(model: Model, steps: int = 1) -> None:

@@ -1,13 +1,15 @@
 """What we add to WordNet 3.0 and SemCor, so that today's text and old novels are read rightly."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from sense_corpora import Word, Words, span
 
-from sensetag.corpora.labels import OUTSIDE
+from sensetag.corpora.labels import OUTSIDE, chunks
 from sensetag.corpora.lexicons import english_entries, lemma_key, synset_of
 from sensetag.corpora.tokeniser import Tokeniser
 from sensetag.corpora.wordnet.files import read_senses
@@ -16,6 +18,7 @@ from sensetag.tagger.lexicon.morphology import VERB, Morphology
 
 FOLDER = Path(__file__).parent / "english"
 CLITICS = {"'s": "be", "'m": "be", "'re": "be", "'ve": "have"}
+SURROUNDINGS = [*12 * [("", "")], ("-", ""), ("•", ""), ("", "."), ("", ":")]
 
 
 def lines(name: str) -> list[str]:
@@ -99,3 +102,32 @@ def informal_copies(semcor: list[Words], web: list[Words]) -> Iterator[Words]:
     yield from respelt(short, lambda form: re.sub(r"^(n?)'(?=[a-z]{1,2}$)", r"\1", form))
     yield from respelt(short[::6], lambda form: form.capitalize() if form.isalpha() else form)
     yield from respelt(web, lambda form: re.sub(r"^https?://.+", "URL", form))[::10]
+
+
+def fragments(sentences: Iterable[Words]) -> Iterator[Words]:
+    """Words and short noun phrases on their own, as in a list, a heading or a table's cell.
+
+    Nearly all other such text is WordNet's examples of verbs, such as `butter bread`.
+    """
+    counts: Counter[tuple[Word, ...]] = Counter()
+    for sentence in sentences:
+        labels = [word.label for word in sentence]
+        counts.update((word,) for word in sentence if word.label == OUTSIDE and word.form.isalpha())
+        for start, stop, name in chunks(labels):
+            counts[tuple(sentence[start:stop])] += 1
+            if name.startswith("noun.") and start and re.match("B-(adj|noun)", labels[start - 1]):
+                counts[tuple(sentence[start - 1 : stop])] += 1
+    random = np.random.default_rng(0)
+    for (first, *others), count in counts.items():
+        # Lists are mostly of nouns. The root keeps the commonest words from taking over.
+        share = 0.8 if first.label.startswith("B-noun.") and not others else 0.2
+        for _ in range(random.poisson(share * count**0.5)):
+            form = first.form[0].upper() + first.form[1:] if random.random() < 0.4 else first.form
+            before, after = SURROUNDINGS[random.integers(len(SURROUNDINGS))]
+            words = [
+                Word(before, OUTSIDE),
+                first._replace(form=form),
+                *others,
+                Word(after, OUTSIDE),
+            ]
+            yield [word for word in words if word.form]
