@@ -1,7 +1,6 @@
 """Builds the built-in tagger `en`: `en-large` labels text, and a small network learns from it."""
 
 from collections import Counter
-from itertools import islice
 
 import numpy as np
 import supplement
@@ -9,7 +8,6 @@ from english_large import ENCODER, calibration_text, labelled_text
 from english_text import unlabelled_text
 from teaching import card, kept, labelled_by, open_teacher, read_options, sentence_of
 
-from sensetag.corpora.labels import chunks
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger import distilling
 from sensetag.tagger.calibration import fit_temperature
@@ -27,6 +25,7 @@ REPEATS = {
     "newer senses": 12,
     "split pronouns": 3,
     "informal copies": 2,
+    "fragments": 2,
 }
 PASSES, NAME_WEIGHT = 9, 12
 # A misspelt or archaic word is better left out of a count than put in a class by guesswork.
@@ -55,25 +54,6 @@ def late_targets(
     return SoftTargets.joined([web, web, *3 * [strangers], lowered, *others])
 
 
-def fragments(text: SoftTargets, teacher: Model) -> SoftTargets:
-    """Words and short phrases on their own, as in a list.
-
-    Nearly all such text in the corpora is WordNet's examples of verbs, such as `butter bread`.
-    """
-    best = iter(np.array(teacher.decoder.labels)[text.labels[:, 0]].tolist())
-    found: dict[tuple[str, ...], list[str]] = {}
-    for sentence in text.sentences:
-        labels = list(islice(best, len(sentence)))
-        for start, stop, name in chunks(labels):
-            has_adjective = name.startswith("noun") and labels[start - 1 : start] == ["B-adj.all"]
-            for first in {start, start - has_adjective}:
-                found.setdefault(tuple(sentence.forms[first:stop]), labels[first:stop])
-    lower = [
-        Sentence(forms, labels=labels) for forms, labels in found.items() if forms[0].islower()
-    ]
-    return SoftTargets.given_by(teacher, lower)
-
-
 def main() -> None:
     options = read_options(__doc__, "en")
     data, work = options.data, options.work
@@ -95,13 +75,11 @@ def main() -> None:
     parts = [part for name, part in labelled.items() for _ in range(REPEATS.get(name, 1))]
     targets = SoftTargets.joined(parts).without_guesses(strange, SURE)
 
-    dev, first = calibration_text(data), work / f"en-{teacher.hash[:8]}"
+    dev, first = calibration_text(data), work / f"{options.output.name}-{teacher.hash[:8]}"
     if not first.exists():
         distilling.learn(targets, teacher, space=space, dev=dev, passes=PASSES).save(first)
-    random = np.random.default_rng(0)
     rare = list(map(sentence_of, supplement.examples("rare_examples.txt")))
     late = [late_targets(labelled, targets, counts), *30 * [labelled_by(teacher, rare, work)]]
-    late += [fragments(labelled[name].sample(0.4, random), teacher) for name in ("MASC", "novels")]
     student = favour_names(Model.load(first), SoftTargets.joined(late), NAME_WEIGHT)
     student.temperature = fit_temperature(student, dev)
     student.provenance["corpus"] = list(texts)

@@ -51,7 +51,9 @@ class ChunkTokens(dict[str, tuple[str, ...]]):
     def __missing__(self, chunk: str) -> tuple[str, ...]:
         if len(self) >= _REMEMBERED_CHUNKS:
             self.clear()
-        if "\n" in chunk or "\r" in chunk or (not chunk.isascii() and STYLED.search(chunk)):
+        if chunk.isalpha() and chunk[-2:] not in self._language.enclitics:
+            tokens: tuple[str, ...] = (chunk,)
+        elif "\n" in chunk or "\r" in chunk or (not chunk.isascii() and STYLED.search(chunk)):
             tokens = self._split_as_plain(chunk)
         else:
             tokens = self._split_simply(chunk) or tuple(self._split_by_rules(chunk))
@@ -67,7 +69,7 @@ class ChunkTokens(dict[str, tuple[str, ...]]):
                 return ()
         if word.isalpha():
             if word[-2:] not in self._language.enclitics:
-                return (*head[: -len(word)], word, *self[after])
+                return (*head[: -len(word)], *self[word], *self[after])
         elif dashed := _DASHED.fullmatch(word):
             return self[head[: -len(word)] + dashed[1]] + (dashed[2], *self[dashed[3] + after])
         elif not _JOINED_WORDS.fullmatch(word):

@@ -142,17 +142,14 @@ For raw text, use the model's tag(text)
         return TaggedText([self])._repr_html_()
 
     def with_labels(
-        self,
-        labels: Sequence[str],
-        confidences: Sequence[float] | None = None,
-        lemmatiser: Callable[[Sentence], Sequence[str]] | None = None,
+        self, labels: Sequence[str] | None, confidences: Sequence[float] | None = None
     ) -> Sentence:
-        """A copy with these `labels` and `confidences`, and with `lemmatiser` if one is given."""
+        """A copy with these `labels` and `confidences`."""
         # fmt: off
         return Sentence(
             self.forms, self.lemmas, self.pos, self.xpos, labels, confidences, self.offsets,
             self.text, self.source, self.line, self.document, self.metadata, self.extra,
-            lemmatiser or self.lemmatiser,
+            self.lemmatiser,
         )
         # fmt: on
 

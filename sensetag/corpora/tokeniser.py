@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import reduce
 from itertools import pairwise
+from operator import iadd
 from typing import Any
 
 from sensetag.corpora.boundaries import (
@@ -15,6 +16,7 @@ from sensetag.corpora.boundaries import (
 from sensetag.corpora.chunks import ChunkTokens
 from sensetag.corpora.languages import rules_of
 from sensetag.corpora.languages.base import PartsOfSpeech
+from sensetag.corpora.offsets import Offsets
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.words import LINE_END_HYPHEN, word_key
 
@@ -22,37 +24,6 @@ from sensetag.corpora.words import LINE_END_HYPHEN, word_key
 _BROKEN_WORDS = [re.compile(rf"{hyphen}(?<=[^\s-].)[^\S\r\n]*+[\r\n]") for hyphen in "-‐\xad"]
 # A word that is hyphenated across lines is one chunk.
 _CHUNK = rf"(?:{LINE_END_HYPHEN.pattern}|\S)++"
-
-
-class Offsets(Sequence[tuple[int, int]]):
-    """Where the tokens of a sentence lie. Found on first use, since most outputs never ask."""
-
-    def __init__(self, forms: Sequence[str], text: str, origin: int) -> None:
-        self._forms, self._text, self._origin = forms, text, origin
-
-    @cached_property
-    def _pairs(self) -> list[tuple[int, int]]:
-        pairs, end = [], 0
-        for form in self._forms:
-            start = self._text.index(form, end)
-            end = start + len(form)
-            pairs.append((self._origin + start, self._origin + end))
-        return pairs
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._pairs[index]
-
-    def __iter__(self) -> Iterator[tuple[int, int]]:
-        return iter(self._pairs)
-
-    def __len__(self) -> int:
-        return len(self._forms)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and self._pairs == list(other)
-
-    def __repr__(self) -> str:
-        return repr(self._pairs)
 
 
 class Tokeniser:
@@ -88,19 +59,15 @@ class Tokeniser:
 
         `source` names the document. With `lines`, every line is one sentence.
         """
-        tokens_of, counted = self._tokens, 0
-        enclitics, typed_accents = self._rules.enclitics, self._rules.typed_accents
+        tokens_of, counted = self._tokens.__getitem__, 0
+        typed_accents = self._rules.typed_accents
         has_broken_words = any(pattern.search(text) for pattern in _BROKEN_WORDS)
         starts = line_starts(text) if lines else sentence_starts(text, self._rules)
         for start, end in pairwise(starts):
             passage = text[start:end].rstrip()
-            forms: list[str] = []
             is_broken = has_broken_words and LINE_END_HYPHEN.search(passage)
-            for chunk in re.findall(_CHUNK, passage) if is_broken else passage.split():
-                if chunk.isalpha() and not (enclitics and chunk[-2:] in enclitics):
-                    forms.append(chunk)
-                else:
-                    forms += tokens_of[chunk]
+            chunks = re.findall(_CHUNK, passage) if is_broken else passage.split()
+            forms: list[str] = reduce(iadd, map(tokens_of, chunks), [])
             if not forms:
                 continue
             last = forms[-1]
@@ -113,7 +80,10 @@ class Tokeniser:
             is_one = is_trim and len(forms) <= MAX_SENTENCE_TOKENS
             for piece, at, words in ((forms, 0, passage),) if is_one else _bounded(forms, passage):
                 line += text.count("\n", counted, counted := start + at)
-                offsets = Offsets(piece, words, offset + counted)
+                offsets: Sequence[tuple[int, int]] = Offsets(piece, words, offset + counted)
+                if is_broken:
+                    # `Offsets.joined` takes it that no token has white space.
+                    offsets = list(offsets)
                 # By position, since keywords would cost a twentieth of the tokeniser's time.
                 yield Sentence(piece, None, None, None, None, None, offsets, words, source, line)
 

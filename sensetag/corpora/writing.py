@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats import WRITABLE
@@ -34,11 +34,16 @@ class Part(NamedTuple):
         return WRITABLE[self.format].suffixes[0]
 
 
+def keeps_lines(format: Format, to: str | None) -> TypeGuard[LineFormat]:
+    """Whether `relabel` writes the input's own lines, and so needs no field but the form."""
+    return isinstance(format, LineFormat) and to in (None, format.name)
+
+
 def relabel(
     format: Format, block: Block, documents: Sequence[Document], to: str | None = None
 ) -> Part:
     """A block with its new labels, by default in its own format if that has a token a line."""
-    if isinstance(format, LineFormat) and to in (None, format.name):
+    if keeps_lines(format, to):
         to, tagged = format.name, [each for document in documents for each in document.sentences]
         text = format.annotate(block, tagged)
     else:

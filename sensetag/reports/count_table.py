@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from sensetag.reports.counts import Tally, per_thousand
 from sensetag.reports.groups import Grouping, in_order
@@ -23,11 +22,13 @@ class CountTable:
     has_segments: bool
 
     def row_stream(self, observations: Iterable[Observation], grouping: Grouping) -> RowStream:
-        return (
+        table = (
             self._of_groups(observations, grouping)
             if grouping.by
             else self._of_documents(observations)
         )
+        zeros = [(name, 0, 0.0, "") for name in self.classes]
+        return table if self.wide else table._replace(defaults=zeros)
 
     def _of_documents(self, observations: Iterable[Observation]) -> RowStream:
         def row_group(seen: Observation) -> RowGroup:
@@ -58,13 +59,9 @@ class CountTable:
             return [*self.classes, *(f"{name}_per_thousand" for name in self.classes)]
         return ["supersense", "count", "per_thousand", "commonest"]
 
-    @cached_property
-    def _zeros(self) -> dict[str, Cells]:
-        return {name: (name, 0, 0.0, "") for name in self.classes}
-
     def _tails(self, tally: Tally) -> Iterable[Cells]:
         if self.wide:
             found = tally.counts()
             counts = [found.get(name, 0) for name in self.classes]
             return [(*counts, *(per_thousand(n, tally.words) if n else 0.0 for n in counts))]
-        return (self._zeros | {row[0]: row for row in tally.summaries(self.top)}).values()
+        return tally.summaries(self.top)

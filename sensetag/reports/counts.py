@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import accumulate
 from typing import NamedTuple
+
+import numpy as np
 
 from sensetag.corpora.labels import Chunk, chunks
 from sensetag.corpora.sentence import Sentence
+from sensetag.reports.spans import Spans
 from sensetag.tagger.lexicon.lemmas import Lemmatiser
 
 # A span's class and lemma.
@@ -33,7 +35,6 @@ class SpanFinder:
         self.lemmas, self._min_confidence = Lemmatiser.of(block), min_confidence
         of_span = self.lemmas.of_span
         self.key = cache(lambda name, *forms: (name, " ".join(of_span(forms, name))))
-        self._is_word = cache(lambda form: any(map(str.isalnum, form)))
 
     def chunks(self, sentence: Sentence) -> list[Chunk]:
         found, least = chunks(sentence.labels or ()), self._min_confidence
@@ -41,21 +42,38 @@ class SpanFinder:
             return [each for each in found if min(confidences[each[0] : each[1]]) >= least]
         return found
 
-    def passage(self, sentences: Iterable[Sentence], has_places: bool = False) -> Passage:
-        key, words = self.key, 0
-        spans: list[Key] = []
-        places: list[tuple[int, int | None]] = []
-        for sentence in sentences:
-            forms, found = sentence.forms, self.chunks(sentence)
-            spans += [
-                key(name, forms[start]) if stop - start == 1 else key(name, *forms[start:stop])
-                for start, stop, name in found
-            ]
-            if has_places:
-                before = list(accumulate(map(self._is_word, forms), initial=words))
-                places += [(before[start], sentence.line) for start, _, _ in found]
-            words += sum(map(self._is_word, forms))
-        return Passage(words, spans, places)
+
+class Passages:
+    """Hands out what counting needs of a block's sentences, some at a time."""
+
+    def __init__(
+        self, block: Sequence[Sentence], min_confidence: float = 0, has_places: bool = False
+    ) -> None:
+        spans, of_span = Spans(block, min_confidence), Lemmatiser.of(block).of_span
+        is_word = np.fromiter(map(str.isalnum, spans.forms), bool, len(spans.forms))
+        has_letter, others = (
+            cache(lambda form: any(map(str.isalnum, form))),
+            np.flatnonzero(~is_word),
+        )
+        is_word[others] = list(map(has_letter, map(spans.forms.__getitem__, others.tolist())))
+        words = np.append(0, is_word.cumsum())
+        distinct, places = spans.distinct()
+        keys = [(name, " ".join(of_span(forms, name))) for forms, name in distinct]
+        self._keys = list(map(keys.__getitem__, places.tolist()))
+        self._places = []
+        if has_places:
+            lines = (block[owner].line for owner in spans.owners.tolist())
+            self._places = list(zip(words[spans.starts].tolist(), lines, strict=True))
+        # For each sentence, the words and the spans before it.
+        self._before = list(zip(words[spans.firsts].tolist(), spans.before.tolist(), strict=True))
+        self._done = 0
+
+    def take(self, sentences: int) -> Passage:
+        words, first = self._before[self._done]
+        self._done += sentences
+        more_words, stop = self._before[self._done]
+        places = [(before - words, line) for before, line in self._places[first:stop]]
+        return Passage(more_words - words, self._keys[first:stop], places)
 
 
 @dataclass
@@ -67,7 +85,7 @@ class Tally:
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> Tally:
-        passage = SpanFinder(sentences).passage(sentences)
+        passage = Passages(sentences).take(len(sentences))
         return cls(passage.words, Counter(passage.spans))
 
     def add(self, other: Tally | Passage) -> None:
@@ -88,20 +106,23 @@ class Tally:
             lemmas[name][lemma] = count
         return lemmas
 
-    def summaries(self, top: int) -> Iterator[tuple[str, int, float, str]]:
+    def summaries(self, top: int) -> list[tuple[str, int, float, str]]:
         """Each class that occurs, with its count, its rate and its `top` commonest lemmas.
 
-        >>> list(Tally(8, Counter({("X", "rope"): 1, ("X", "ship"): 3})).summaries(5))
+        >>> Tally(8, Counter({("X", "rope"): 1, ("X", "ship"): 3})).summaries(5)
         [('X', 4, 500.0, 'ship (3), rope (1)')]
         """
         counts: dict[str, int] = {}
-        listed: dict[str, list[str]] = defaultdict(list)
+        listed: dict[str, list[str]] = {}
         for (name, lemma), count in self.spans.most_common():
-            counts[name] = counts.get(name, 0) + count
+            if name not in counts:
+                counts[name], listed[name] = count, [f"{lemma} ({count})"] if top else []
+                continue
+            counts[name] += count
             if len(own := listed[name]) < top:
                 own.append(f"{lemma} ({count})")
-        for name, count in counts.items():
-            yield name, count, per_thousand(count, self.words), ", ".join(listed[name])
+        words = self.words
+        return [(x, n, per_thousand(n, words), ", ".join(listed[x])) for x, n in counts.items()]
 
     def commonest(self, top: int) -> dict[str, str]:
         return {name: listed for name, _, _, listed in self.summaries(top)}

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sensetag.corpora.document import Document
 from sensetag.corpora.sentence import Sentence
-from sensetag.reports.counts import Passage, SpanFinder, Tally
+from sensetag.reports.counts import Passage, Passages, SpanFinder, Tally
 from sensetag.reports.groups import Grouping, find_column
 from sensetag.reports.sample import Drawn, Sample, draw_lines
 
@@ -61,12 +61,13 @@ class Counting:
 
     def __call__(self, tagged: Tagged) -> Counted:
         finder, parts, runs = SpanFinder(tagged, self.min_confidence), [], []
+        passages = Passages(tagged, self.min_confidence, self.has_places)
         for each in tagged.documents:
             is_continued = each.is_continued
             for (column, cell), run in self._runs(each):
                 runs.append((cell, sentences := list(run)))
                 about = each.source, each.full_name, each.metadata, is_continued, column, cell
-                parts.append(CountedPart(*about, finder.passage(sentences, self.has_places)))
+                parts.append(CountedPart(*about, passages.take(len(sentences))))
                 is_continued = True
         return parts, draw_lines(tagged, runs, finder) if self.has_sample else []
 

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, Generic, TypeVar
 
-from sensetag.corpora.document import document_name
 from sensetag.corpora.formats import WRITABLE
-from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.writing import Part, join_parts, relabel
+from sensetag.corpora.formats.base import Format
+from sensetag.corpora.writing import Part, join_parts, keeps_lines, relabel
 from sensetag.errors import InputError, SensetagError
 from sensetag.files import plain_name
-from sensetag.reports.spreadsheet import Rows, as_text, separator_for, write_table
+from sensetag.reports.spreadsheet import separator_for
 
 if TYPE_CHECKING:
     from sensetag.runner.blocks import Tagged
+
+Piece = TypeVar("Piece")
 
 _CORPORA = [name for name in sorted(WRITABLE) if name != "text"]
 # The format that the name of a file asks for. With None, the input keeps its own.
@@ -37,16 +37,25 @@ _OTHER_BINARIES = (
 
 
 @dataclass(frozen=True)
-class Output:
-    """Workers `render` the tagged blocks, and one process `write`s the pieces, under a title."""
+class Rendering(Generic[Piece]):
+    """What a worker makes of a tagged block. Less is done for one that needs less."""
 
-    render: Callable[[Tagged], Any]
+    render: Callable[[Tagged], Piece]
+    confidence: bool = True
+    # Whether it copies the lemmas and PoS tags of a format.
+    copies_fields: Callable[[Format], bool] | None = None
+
+
+@dataclass(frozen=True)
+class Output:
+    """Workers render the tagged blocks, and one process `write`s the pieces, under a title."""
+
+    rendering: Rendering[Any]
     write: Callable[..., None]
     # Whatever shapes it, other than the model and the input.
     options: str
     # If None, each piece has a suffix of its own.
     suffix: str | None = None
-    confidence: bool = True
 
 
 def choose_output(
@@ -60,17 +69,20 @@ def choose_output(
     if not to or _ending(path) in _OTHER_BINARIES:
         check_ending(path, ".tsv (columns), .conllu, .jsonl, .csv (spans, for Excel too) or .html")
     if to == "spans":
+        from sensetag.reports.span_table import SpanTable
+
         table = SpanTable(separator_for(path), waits)
-        return Output(table.render, table.write, to, ".csv")
+        return Output(Rendering(table.render), table.write, to, ".csv")
     if to == "html":
         from sensetag.reports.text_page import excerpts, write_text_page
 
-        return Output(excerpts, write_text_page, to, ".html")
+        return Output(Rendering(excerpts), write_text_page, to, ".html")
     if to and to not in _CORPORA:
         raise SensetagError(f"cannot tag to {to!r}: --to takes {', '.join(_CORPORA)}, spans, html")
     corpus = Corpus(to, confidence or to == "jsonl")
     suffix = ".jsonl" if to == "jsonl" else None
-    return Output(corpus.render, corpus.write, repr(corpus), suffix, corpus.confidence)
+    rendering = Rendering(corpus.render, corpus.confidence, corpus.copies_fields)
+    return Output(rendering, corpus.write, repr(corpus), suffix)
 
 
 def check_ending(
@@ -98,6 +110,9 @@ class Corpus:
     to: str | None
     confidence: bool
 
+    def copies_fields(self, format: Format) -> bool:
+        return not keeps_lines(format, self.to)
+
     def render(self, tagged: Tagged) -> Part:
         part = relabel(tagged.format, tagged.block, tagged.documents, self.to)
         if part.format == "dimsum" and self.confidence:
@@ -107,34 +122,3 @@ class Corpus:
 
     def write(self, parts: Iterable[Part], stream: IO[str], title: str) -> None:
         stream.writelines(join_parts(parts))
-
-
-@dataclass(frozen=True)
-class SpanTable:
-    """One span a row."""
-
-    separator: str = ","
-    waits: bool = True
-
-    def render(self, sentences: Sequence[Sentence]) -> list[Rows]:
-        groups = groupby(sentences, lambda each: (document_name(each), each.metadata))
-        return [
-            Rows.of(_span_rows(as_text(name), group), self.separator, metadata)
-            for (name, metadata), group in groups
-        ]
-
-    def write(self, pieces: Iterable[list[Rows]], stream: IO[str], title: str) -> None:
-        names = ("document", "start", "end", "text", "supersense", "confidence", "line", "token")
-        write_table((*names, "lemma"), pieces, stream, self.separator, self.waits)
-
-
-def _span_rows(document: str, sentences: Iterable[Sentence]) -> list[Sequence[object]]:
-    rows: list[Sequence[object]] = []
-    for sentence in sentences:
-        line = sentence.line
-        for text, name, first, _, confidence, start, end, lemma in sentence.span_fields():
-            if not (text[:1] + name[:1] + lemma[:1]).isalpha():
-                text, name, lemma = as_text(text), as_text(name), as_text(lemma)
-            rounded = confidence and round(confidence, 3)
-            rows.append((document, start, end, text, name, rounded, line, first, lemma))
-    return rows

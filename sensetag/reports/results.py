@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from sensetag.errors import needs_extra, printable
-from sensetag.reports.spreadsheet import FORMULA_SIGN, Rows, as_text, row_formatter, write_table
+from sensetag.reports.spreadsheet import (
+    FORMULA_SIGN,
+    Rows,
+    as_text,
+    row_formatter,
+    write_table,
+)
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 Cells = tuple[Any, ...]
+Row = TypeVar("Row")
 
 _GROUPS_A_PIECE = 100
 
@@ -31,6 +38,8 @@ class RowStream(NamedTuple):
 
     names: Sequence[str]
     row_groups: Iterable[RowGroup]
+    # Tails that every group has, in this order, unless it has its own with the same first cell.
+    defaults: Sequence[Cells] = ()
 
     def write(self, stream: IO[str], to: str) -> None:
         """Write CSV, or TSV if `to` is `tsv`."""
@@ -44,13 +53,14 @@ class RowStream(NamedTuple):
                 line = format_row([as_text(x) if isinstance(x, str) else x for x in cells])
             return clean(line)
 
-        # Most rows of a short document are zeros, which are the same in every document.
-        remembered = lru_cache(1 << 12)(joined)
+        # Short documents have many rows in common.
+        remembered = lru_cache(1 << 14)(joined)
+        defaults = {tail[0]: joined(tail) for tail in self.defaults}
 
         def rows_of(group: RowGroup) -> Rows:
             head = joined((*group.head, ""))
             metadata = {clean(key): clean(cell) for key, cell in group.metadata.items()}
-            return Rows(list(map(remembered, group.tails)), metadata, head)
+            return Rows(_filled_in(defaults, group.tails, remembered), metadata, head)
 
         rows = map(rows_of, self.row_groups)
         pieces = iter(lambda: list(islice(rows, _GROUPS_A_PIECE)), [])
@@ -65,7 +75,9 @@ class Results(list[dict[str, Any]]):
     @classmethod
     def of(cls, table: RowStream) -> Results:
         results, columns = cls(), dict.fromkeys(table.names)
-        for head, tails, metadata in table.row_groups:
+        defaults = {tail[0]: tail for tail in table.defaults}
+        for head, own_tails, metadata in table.row_groups:
+            tails = _filled_in(defaults, own_tails, tuple)
             own = {own_name(key, table.names): cell for key, cell in metadata.items()}
             columns |= dict.fromkeys(own)
             results += (dict(zip(table.names, head + tail, strict=True), **own) for tail in tails)
@@ -78,6 +90,14 @@ class Results(list[dict[str, Any]]):
             import pandas
 
         return pandas.DataFrame(self, columns=self.columns)
+
+
+def _filled_in(
+    defaults: dict[Any, Row], tails: Iterable[Cells], convert: Callable[[Cells], Row]
+) -> list[Row]:
+    if not defaults:
+        return list(map(convert, tails))
+    return list((defaults | {tail[0]: convert(tail) for tail in tails}).values())
 
 
 def own_name(key: str, names: Sequence[str]) -> str:

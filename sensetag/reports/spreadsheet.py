@@ -76,14 +76,14 @@ def write_table(
     with _metadata_names(iter(pieces), waits) as (keys, pieces):
         own = [f"metadata_{key}" if key in names else key for key in keys]
         write_header([*names, *own], stream, separator)
-        known = set(keys)
+        known, format_row = set(keys), row_formatter(separator)
         for lines, metadata, head in chain.from_iterable(pieces):
             for key in metadata.keys() - known:
                 logger.warning("The column %r comes too late for the header: give -o a file", key)
                 known.add(key)
             cells = [as_text(metadata.get(key, "")) for key in keys]
-            ending = format_rows([["", *cells]], separator) if keys else "\n"
-            stream.write(head + (ending + head).join(lines) + ending if lines else "")
+            ending = f"{format_row(['', *cells])}\n" if keys else "\n"
+            stream.write(f"{head}{(ending + head).join(lines)}{ending}" if lines else "")
 
 
 @contextmanager

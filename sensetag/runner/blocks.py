@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sensetag.corpora.document import Document
@@ -15,8 +15,10 @@ from sensetag.corpora.reading import Reading
 from sensetag.corpora.sentence import Sentence
 from sensetag.errors import InputError, SensetagError
 from sensetag.runner.language import check_language
+from sensetag.tagger.labelling import fill_in
 
 if TYPE_CHECKING:
+    from sensetag.reports.outputs import Rendering
     from sensetag.tagger.model import Model
 
 # Takes a block's tagged sentences, and gives as many back.
@@ -24,19 +26,19 @@ Revision = Callable[[list[Sentence]], list[Sentence]]
 
 
 class Tagged(list[Sentence]):
-    """The tagged sentences of one block, with where they come from."""
+    """The tagged sentences of one block, with where they come from.
 
-    def __init__(
-        self, sentences: Iterable[Sentence], format: Format, block: Block, read: Sequence[Document]
-    ) -> None:
-        super().__init__(sentences)
-        self.format, self.block, self._read = format, block, read
+    `documents` has the same sentences, and also documents with no text, such as an empty cell.
+    """
 
-    @property
-    def documents(self) -> list[Document]:
-        """The same sentences, by document. One with no text, such as an empty cell, is here too."""
-        rest = iter(self)
-        return [each.with_sentences(list(islice(rest, len(each.sentences)))) for each in self._read]
+    def __init__(self, format: Format, block: Block, documents: Sequence[Document]) -> None:
+        super().__init__(chain.from_iterable([each.sentences for each in documents]))
+        self.format, self.block, self.documents = format, block, documents
+
+    def revised(self, revise: Revision) -> Tagged:
+        rest = iter(revise(self))
+        documents = [d.with_sentences(list(islice(rest, len(d.sentences)))) for d in self.documents]
+        return Tagged(self.format, self.block, documents)
 
 
 class Job(NamedTuple):
@@ -56,18 +58,17 @@ class Job(NamedTuple):
 class Outcome(NamedTuple):
     file: int
     size: int
-    # What `render` gave, or an InputError.
+    # What was rendered, or an InputError.
     piece: Any
     note: str | None = None
 
 
 @dataclass(frozen=True)
 class Work:
-    """It travels to the workers, so `render`, its result and `revise` must be picklable."""
+    """It travels to the workers, so `rendering`, its result and `revise` must be picklable."""
 
     reading: Reading
-    render: Callable[[Tagged], Any]
-    confidence: bool
+    rendering: Rendering[Any]
     revise: Revision | None
     is_model_chosen: bool
 
@@ -75,29 +76,25 @@ class Work:
         if isinstance(job.content, InputError):
             return Outcome(job.file, 0, job.content)
         (format, block), note, was_collecting = job.content, None, gc.isenabled()
+        copies = self.rendering.copies_fields
+        fields = INPUT_FIELDS if len(model.columns) > 1 or (copies and copies(format)) else ["form"]
         # A block makes many objects and no cycles, so the collector would only cost time.
         gc.disable()
         try:
-            documents = self.reading.split(format, block, model.tokeniser, INPUT_FIELDS)
-            sentences = [sentence for each in documents for sentence in each.sentences]
+            tagged = Tagged(
+                format, block, self.reading.split(format, block, model.tokeniser, fields)
+            )
             if job.checks_language:
-                note = check_language(sentences, model.language, self.is_model_chosen)
-            tagged = Tagged(self._tagged(model, sentences), format, block, documents)
-            return Outcome(job.file, job.size, self.render(tagged), note)
+                note = check_language(tagged, model.language, self.is_model_chosen)
+            # The sentences were made for this block, so nobody else sees them change.
+            fill_in(model, tagged, self.rendering.confidence)
+            tagged = tagged.revised(self.revise) if self.revise else tagged
+            return Outcome(job.file, job.size, self.rendering.render(tagged), note)
         except InputError as error:
             return Outcome(job.file, job.size, error)
         finally:
             if was_collecting:
                 gc.enable()
-
-    def _tagged(self, model: Model, sentences: list[Sentence]) -> list[Sentence]:
-        if self.confidence:
-            sentences = model.tag(sentences)
-        else:
-            # The sentences were made for this block, so nobody else sees them change.
-            for sentence, labels in zip(sentences, model.label(sentences), strict=True):
-                sentence.labels, sentence.lemmatiser = labels, model.lemmas
-        return self.revise(sentences) if self.revise else sentences
 
 
 class ModelOnDisk(NamedTuple):

@@ -91,7 +91,7 @@ def mirror(
         index = index_path(folder, [_target(folder / place, ".html") for place in places.values()])
     # One place serves every file, so that the folder is searched for leftovers only once.
     with staged(folder / "output") as staging:
-        for file, pieces in pipeline.by_file(output.render, list(recipes), output.confidence):
+        for file, pieces in pipeline.by_file(output.rendering, list(recipes)):
             try:
                 first = next(pieces)
                 target = _target(folder / places[file], output.suffix or first.suffix)

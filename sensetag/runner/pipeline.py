@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from sensetag import storage
 from sensetag.corpora.reading import Reading, report_format
@@ -19,7 +19,8 @@ from sensetag.errors import InputError, SensetagError
 from sensetag.files import plain_name
 from sensetag.parallel import Workers, core_count, start_workers
 from sensetag.progress import Progress, silent
-from sensetag.runner.blocks import Job, ModelOnDisk, Outcome, Revision, Tagged, Work
+from sensetag.reports.outputs import Piece, Rendering
+from sensetag.runner.blocks import Job, ModelOnDisk, Outcome, Revision, Work
 from sensetag.runner.language import choose_model
 
 if TYPE_CHECKING:
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-Piece = TypeVar("Piece")
 Skip = Callable[[InputError], None]
 
 # Below this, one process is done before others have loaded the model.
@@ -71,15 +71,14 @@ class Pipeline:
             self.revise = Corrections.open(corrections, self.tagger, self.reading.encoding)
 
     def by_file(
-        self, render: Callable[[Tagged], Piece], files: Sequence[Path], confidence: bool = True
+        self, rendering: Rendering[Piece], files: Sequence[Path]
     ) -> Iterator[tuple[Path, Iterator[Piece]]]:
-        """Each file, with what `render` makes of each of its blocks. Use each before the next.
+        """Each file, with what is made of each of its blocks. Use each before the next.
 
-        The pieces raise InputError where the file turns out to be faulty. Without `confidence`
-        the sentences have only labels, which is quicker.
+        The pieces raise InputError where the file turns out to be faulty.
         """
         is_chosen = bool(self.model or self.language)
-        work = Work(self.reading, render, confidence, self.revise, is_chosen)
+        work = Work(self.reading, rendering, self.revise, is_chosen)
         titles, failed = dict[int, str](), set[int]()
         outcomes = self._reported(self._outcomes(work, self._jobs(files, titles, failed)), files)
         for number, of_file in groupby(outcomes, lambda each: each.file):
@@ -90,18 +89,14 @@ class Pipeline:
             logger.info("Of %s files, read %s", f"{len(files):,}", counts)
 
     def pieces(
-        self,
-        render: Callable[[Tagged], Piece],
-        files: Sequence[Path],
-        skip: Skip,
-        confidence: bool = True,
+        self, rendering: Rendering[Piece], files: Sequence[Path], skip: Skip
     ) -> Iterator[Piece]:
         """The pieces of all files as one stream, without the faulty files, which go to `skip`.
 
         The fault is raised instead if there is only one file, or if the file is so long that part
         of it has been given out.
         """
-        for _, pieces in self.by_file(render, files, confidence):
+        for _, pieces in self.by_file(rendering, files):
             if len(files) > 1:
                 try:
                     held = list(islice(pieces, _HELD_BLOCKS))

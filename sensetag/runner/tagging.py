@@ -107,7 +107,7 @@ def _write_one(
 ) -> None:
     title = ", ".join(path.name or path.resolve().name for path in paths[:3])
     with open_output(output, files) as stream:
-        pieces = pipeline.pieces(kind.render, files, skip, kind.confidence)
+        pieces = pipeline.pieces(kind.rendering, files, skip)
         kind.write(_flushing(pieces, stream), stream, title)
     mark_output(output, paths)
 

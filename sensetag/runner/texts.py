@@ -24,10 +24,11 @@ from sensetag.files import file_identity
 from sensetag.progress import Progress, silent
 from sensetag.reports.groups import Grouping
 from sensetag.reports.observations import Counting, Observation, observe
+from sensetag.reports.outputs import Piece, Rendering
 from sensetag.reports.sample import Sample
 from sensetag.runner.blocks import Tagged
 from sensetag.runner.language import choose_model
-from sensetag.runner.pipeline import Piece, Pipeline, Skip
+from sensetag.runner.pipeline import Pipeline, Skip
 from sensetag.tagger.corrections import Corrections, Given
 
 if TYPE_CHECKING:
@@ -158,7 +159,7 @@ class Texts:
         return list(dict.fromkeys([*self.tagger.classes, *own]))
 
     def pieces(self, render: Callable[[Tagged], Piece], confidence: bool) -> Iterator[Piece]:
-        return self._pipeline.pieces(render, self.files, self._skip, confidence)
+        return self._pipeline.pieces(Rendering(render, confidence), self.files, self._skip)
 
     def observations(
         self, grouping: Grouping, segments: int | None = None, sample: Sample | None = None

@@ -13,6 +13,8 @@ from sensetag.storage import Draft, Stored
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 
+_MULTIPLIER = np.int64(0x5851F42D4C957F2D)
+
 
 def starts_of(lengths: Integers) -> Integers:
     """Where each run starts, when runs of these lengths lie end to end."""
@@ -25,6 +27,15 @@ def ranges(starts: Integers, lengths: Integers) -> Integers:
     before = starts_of(lengths)
     numbers: Integers = np.repeat(starts - before, lengths) + np.arange(lengths.sum())
     return numbers
+
+
+def hash_runs(hashes: Integers, starts: Integers, lengths: Integers) -> Integers:
+    """For each run of `hashes`, one that tells it from other runs. No run is empty."""
+    places = ranges(np.zeros_like(starts), lengths)
+    powers = _MULTIPLIER ** np.arange(1, lengths.max(initial=0) + 1)
+    return np.add.reduceat(
+        hashes[starts.repeat(lengths) + places] * powers[places], starts_of(lengths)
+    )
 
 
 def positions_in(keys: Integers, wanted: Integers) -> Integers:

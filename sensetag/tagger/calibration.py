@@ -16,7 +16,7 @@ def fit_temperature(model: Model, dev: Sequence[Sentence]) -> float:
     from scipy.optimize import minimize_scalar
 
     batch = model.features.encode(dev[:_MAX_SENTENCES])
-    scores = model.scorer.scores(batch)
+    scores = model.scorer.scores(batch).at()
     gold = model.decoder.number(labels_of(dev[:_MAX_SENTENCES]))
     known = np.flatnonzero(gold >= 0)
 

@@ -1,19 +1,18 @@
 """The one decoder: from any system's scores to well-formed IOB2 labels and their probabilities."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sensetag.corpora.labels import OUTSIDE, UNANNOTATED
 from sensetag.tagger.arrays import Floats, Integers, ranges, starts_of
+from sensetag.tagger.scores import Scores
 
 # Scores further than this below a token's best count as this far, so that no sum underflows.
-_SCORE_RANGE = 40.0
-# Two tokens are taken as independent where a span across them is this much less likely than none.
-_LOOSE = 1e-3
-# Few enough to stay in the processor's cache.
-_TOKENS_AT_A_TIME = 600
+SCORE_RANGE = 40.0
+_TINY = 1e-36
 IMPOSSIBLE = np.float32(-1e4)
 
 
@@ -29,11 +28,11 @@ class Decoder:
         self._first_inside = len(classes) + 1
         numbers = np.arange(len(self.labels))
         self.class_of = np.where(numbers < self._first_inside, numbers, numbers - len(classes))
-        self._opens = numbers < self._first_inside
-        self._allowed = self._opens | (self.class_of[:, None] == self.class_of)
+        self.opens = numbers < self._first_inside
+        self._allowed = self.opens | (self.class_of[:, None] == self.class_of)
         learnt = np.float32(0) if transitions is None else transitions - transitions.max()
         self._steps = np.where(self._allowed, learnt, -np.inf).astype(np.float32)
-        self._step_factors = np.exp(np.maximum(self._steps, -_SCORE_RANGE)) * self._allowed
+        self._step_factors = np.exp(np.maximum(self._steps, -SCORE_RANGE)) * self._allowed
 
     def number(self, labels: Sequence[str]) -> Integers:
         """The number of each label, or -1 for `_` and for a label of an unknown class."""
@@ -49,14 +48,14 @@ class Decoder:
             table[row, numbers[numbers >= 0] if (numbers >= 0).any() else slice(None)] = True
         return table[[rows[label] for label in labels]]
 
-    def best(self, scores: Floats, lengths: Integers) -> Integers:
+    def best(self, scores: Scores, lengths: Integers) -> Integers:
         """The best label sequence of each sentence (Viterbi), end to end."""
-        path: Integers = scores.argmax(axis=1)
+        path: Integers = scores.table.argmax(axis=1).take(scores.rows)
         starts = starts_of(lengths)
         if self.transitions is None:
             starts, lengths = self._unsettled(scores, path, starts, lengths)
         tokens, columns = _by_position(starts, lengths)
-        totals = scores[tokens]
+        totals = scores.at(tokens)
         for position, here in enumerate(columns):
             if position:
                 totals[here] += self._best_incoming(totals[columns[position - 1]][: _size(here)])
@@ -69,7 +68,7 @@ class Decoder:
         return path
 
     def _unsettled(
-        self, scores: Floats, path: Integers, starts: Integers, lengths: Integers
+        self, scores: Scores, path: Integers, starts: Integers, lengths: Integers
     ) -> tuple[Integers, Integers]:
         """The stretches to search. Elsewhere each token's best label is already well-formed."""
         before = np.roll(path, 1)
@@ -81,9 +80,7 @@ class Decoder:
         if not len(faults):
             return starts, lengths
         tokens, firsts = ranges(starts, lengths), starts_of(lengths)
-        opening, inside = np.maximum.reduceat(
-            scores.take(tokens, axis=0), [0, self._first_inside], axis=1
-        ).T
+        opening, inside = np.maximum.reduceat(scores.at(tokens), [0, self._first_inside], axis=1).T
         # A token is never an I- if every run of I- from it on scores less than other labels would.
         # The search may start afresh there.
         gains = inside - opening
@@ -107,58 +104,27 @@ class Decoder:
         return incoming
 
     def marginals(self, scores: Floats, lengths: Integers) -> Floats:
-        """The probability of each label at each token (forward-backward)."""
+        """The probability of each label at each token."""
+        weights: Floats = scores - scores.max(axis=1, keepdims=True)
+        np.exp(np.maximum(weights, -SCORE_RANGE, out=weights), out=weights)
+        tokens, marginals = self.smoothed(Scores.of(weights), lengths)
+        weights[tokens] = marginals
+        return weights
+
+    def smoothed(self, weights: Scores, lengths: Integers) -> tuple[Integers, Floats]:
+        """Forward-backward on exponentials of scores: tokens in any order, and their marginals."""
         tokens, columns = _by_position(starts_of(lengths), lengths)
-        factors = scores[tokens]
-        factors -= factors.max(axis=1, keepdims=True)
-        np.exp(np.maximum(factors, -_SCORE_RANGE, out=factors), out=factors)
-        forward = factors.copy()
-        for position, here in enumerate(columns):
-            if position:
-                forward[here] *= forward[columns[position - 1]][: _size(here)] @ self._step_factors
-            else:
-                forward[here] *= self._opens
-            _normalise(forward[here])
-        backward = np.zeros((0, len(self.labels)), np.float32)
-        for here in reversed(columns):
-            forward[here][: len(backward)] *= backward
-            factors[here][: len(backward)] *= backward
-            backward = _normalise(factors[here]) @ self._step_factors.T
-        factors[tokens] = _normalise(forward)
-        return factors
-
-    def confidences(self, scores: Floats, lengths: Integers, path: Integers) -> Floats:
-        """The probability of each token's label in `path`, to within about `_LOOSE`.
-
-        Most tokens neither continue a span nor are continued, and need no forward-backward.
-        """
-        tokens: Integers = np.arange(len(path))
-        confidences: Floats = np.ones(len(path), np.float32)
-        if self.transitions is None:
-            opening, inside, links = self._relative_weights(scores, scores[tokens, path])
-            confidences, is_linked, starts = 1 / opening, links > _LOOSE, starts_of(lengths)
-            # An I- that is likely but was ruled out may pull on any token of its sentence.
-            strained = np.repeat(np.arange(len(lengths)), lengths)[inside > 3]
-            is_linked[ranges(starts[np.unique(strained)], lengths[np.unique(strained)])] = True
-            is_linked[starts] = False
-            tokens = np.flatnonzero(is_linked[:-1] | is_linked[1:])
-            lengths = np.diff(np.flatnonzero(~is_linked[tokens]), append=len(tokens))
-            scores = scores.take(tokens, axis=0)
-        confidences[tokens] = self.marginals(scores, lengths)[np.arange(len(tokens)), path[tokens]]
-        return confidences
-
-    def _relative_weights(self, scores: Floats, own: Floats) -> tuple[Floats, Floats, Floats]:
-        """Against a token's `own` score: its openings, its I- labels, and spans that reach it."""
-        inside, kinds = self._first_inside, np.column_stack([self._opens, ~self._opens])
-        links, sums = np.zeros(len(own) + 1, np.float32), np.empty((len(own), 2), np.float32)
-        for start in range(0, len(own), _TOKENS_AT_A_TIME):
-            rows = slice(max(start - 1, 0), start + _TOKENS_AT_A_TIME)
-            factors = scores[rows] - own[rows, None]
-            np.exp(factors.clip(-_SCORE_RANGE, _SCORE_RANGE / 2, out=factors), out=factors)
-            np.matmul(factors, kinds.astype(np.float32), out=sums[rows])
-            before = factors[:-1, 1:inside] + factors[:-1, inside:]
-            links[:-1][rows][1:] = np.einsum("tc,tc->t", before, factors[1:, inside:])
-        return sums[:, 0], sums[:, 1], links
+        marginals = weights.at(tokens)
+        # For each position, how the tokens before it favour each label.
+        leads: list[Floats] = [self.opens.astype(np.float32)]
+        for here, following in pairwise([*columns, slice(0, 0)]):
+            marginals[here] *= leads[-1]
+            leads.append(_normalise(marginals[here])[: _size(following)] @ self._step_factors)
+        for position in reversed(range(1, len(columns))):
+            here, following, lead = columns[position - 1], columns[position], leads[position]
+            gains = np.divide(marginals[following], np.maximum(lead, _TINY, out=lead), out=lead)
+            marginals[here][: len(lead)] *= gains @ self._step_factors.T
+        return tokens, marginals
 
     def gradient(self, scores: Floats, lengths: Integers, gold: Integers) -> Floats:
         """The gradient of a CRF's loss: what it expects, less what it expects given the gold."""
@@ -197,5 +163,6 @@ def _size(column: slice) -> int:
 
 
 def _normalise(rows: Floats) -> Floats:
-    rows /= rows.sum(axis=1, keepdims=True)
+    # A product sums short rows several times as quickly as `sum` does.
+    rows /= rows @ np.ones((rows.shape[1], 1), np.float32)
     return rows

@@ -6,9 +6,9 @@ import importlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -19,8 +19,9 @@ from sensetag.tagger.arrays import Floats, Integers
 from sensetag.tagger.card import write_card
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import Features
-from sensetag.tagger.features.batch import Batch, lengths_of, runs
-from sensetag.tagger.names import Mentions, document_numbers
+from sensetag.tagger.features.batch import Batch, lengths_of
+from sensetag.tagger.labelling import BATCH_TOKENS, fill_in, find_labels, in_runs
+from sensetag.tagger.scores import Scores
 
 if TYPE_CHECKING:
     from sensetag.corpora.tokeniser import Tokeniser
@@ -35,9 +36,6 @@ _SCORERS = {
     "encoder": "sensetag.tagger.scorers.encoder",
     "frozen-encoder": "sensetag.tagger.scorers.frozen",
 }
-_BATCH_TOKENS = 40_000
-
-Item = TypeVar("Item")
 
 
 class Scorer(Protocol):
@@ -45,8 +43,7 @@ class Scorer(Protocol):
 
     kind: str
 
-    def scores(self, batch: Batch) -> Floats:
-        """One row for each token, one column for each of the decoder's labels."""
+    def scores(self, batch: Batch) -> Scores: ...
 
     def write(self, draft: storage.Draft) -> None: ...
 
@@ -136,7 +133,7 @@ class Model:
         for text in texts:
             waiting.append(list(self.tokeniser.sentences(_text_of(text))))
             tokens += 1 + sum(map(len, waiting[-1]))
-            if tokens >= _BATCH_TOKENS:
+            if tokens >= BATCH_TOKENS:
                 yield from self._tag_texts(waiting)
                 waiting, tokens = [], 0
         yield from self._tag_texts(waiting)
@@ -144,20 +141,18 @@ class Model:
     def _tag_texts(self, texts: list[list[Sentence]]) -> list[list[Sentence]]:
         sizes = np.array(list(map(len, texts)), np.int64)
         documents = np.repeat(np.arange(len(texts)), sizes)
-        return _split(self._tagged(list(chain.from_iterable(texts)), documents), sizes)
+        return in_runs(self._tagged(list(chain.from_iterable(texts)), documents), sizes)
 
     def _tagged(
         self, sentences: list[Sentence], documents: Integers | None = None
     ) -> list[Sentence]:
-        lengths = lengths_of(sentences)
-        confidences = np.empty(lengths.sum(), np.float32)
-        labels = self._labels(sentences, documents, confidences=confidences)
-        columns = sentences, labels, _split(confidences.tolist(), lengths)
-        return TaggedText(map(Sentence.with_labels, *columns, repeat(self.lemmas)))
+        copies = TaggedText(sentence.with_labels(None) for sentence in sentences)
+        fill_in(self, copies, True, documents)
+        return copies
 
     def label(self, sentences: Iterable[Sentence]) -> list[list[str]]:
         """Only the labels of `sentences`, which is quicker."""
-        return self._labels(_checked(sentences))
+        return find_labels(self, _checked(sentences))
 
     def probabilities(self, sentences: Iterable[Sentence]) -> list[Floats]:
         """For each of `sentences`, a row a token: the probability of O, then of each class."""
@@ -168,12 +163,14 @@ class Model:
         sentences = _checked(sentences)
         lengths = lengths_of(sentences)
         by_class = np.empty((lengths.sum(), len(self.classes) + 1), np.float32)
-        labels = self._labels(sentences, by_class=by_class)
+        labels = find_labels(self, sentences, by_class=by_class)
         return zip(labels, np.split(by_class, np.cumsum(lengths)), strict=False)
 
     def scores(self, sentences: Sequence[Sentence]) -> Floats:
         """The calibrated score of each label at each token of `sentences`, end to end."""
-        return self.scorer.scores(self.features.encode(sentences)) / np.float32(self.temperature)
+        return self.scorer.scores(self.features.encode(sentences)).at() / np.float32(
+            self.temperature
+        )
 
     @property
     def has_senses(self) -> bool:
@@ -187,34 +184,6 @@ class Model:
         if not (isinstance(self.scorer, SenseScorer) and self.scorer.has_senses):
             raise SensetagError("this model knows classes, but no senses: use en-large or multi")
         return self.scorer.sense_scores(self.features.encode(sentences), targets)
-
-    def _labels(
-        self,
-        sentences: list[Sentence],
-        documents: Integers | None = None,
-        confidences: Floats | None = None,
-        by_class: Floats | None = None,
-    ) -> list[list[str]]:
-        """Also fills in whichever of `confidences` and `by_class` is given."""
-        lengths, decoder = lengths_of(sentences), self.decoder
-        total, start, mentions = int(lengths.sum()), 0, Mentions(decoder)
-        if self.pools_names and documents is None:
-            documents = document_numbers(sentences)
-        path = np.empty(total, np.int64)
-        # Equal parts, since a short last part would share little work between its tokens.
-        for run in runs(lengths, total // (total // _BATCH_TOKENS + 1) + 1):
-            batch = self.features.encode(sentences[run])
-            scores, ours = self.scorer.scores(batch), slice(start, start + len(batch.types))
-            path[ours], start = decoder.best(scores, batch.lengths), ours.stop
-            scores *= np.float32(1 / self.temperature)
-            if self.pools_names and documents is not None:
-                mentions.add(batch, scores, path[ours], documents[run])
-            if confidences is not None:
-                confidences[ours] = decoder.confidences(scores, batch.lengths, path[ours])
-            if by_class is not None:
-                by_class[ours] = decoder.by_class(decoder.marginals(scores, batch.lengths))
-        mentions.settle(path, confidences, by_class)
-        return _split(np.array(decoder.labels, object)[path].tolist(), lengths)
 
     def save(self, folder: str | Path, notes: str = "") -> None:
         """Store the model in `folder` with its card, to which `notes` are added."""
@@ -298,8 +267,3 @@ def _text_of(value: object) -> str:
     if str(value) in ("None", "nan", "<NA>", "NaT"):
         return ""
     raise TypeError(f"tag_many() takes strings, and one text is of type {type(value).__name__}")
-
-
-def _split(items: list[Item], lengths: Integers) -> list[list[Item]]:
-    ends = np.cumsum(lengths).tolist()
-    return [items[start:end] for start, end in zip([0, *ends], ends, strict=False)]

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sensetag.corpora.sentence import Sentence
-from sensetag.tagger.arrays import Floats, Integers, ranges
+from sensetag.tagger.arrays import Floats, Integers, hash_runs, ranges
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features.batch import Batch
+from sensetag.tagger.scores import Scores
 
 # No single mention can rule a class out for the others.
 _DOUBT = 0.05
@@ -29,16 +29,15 @@ def document_numbers(sentences: Sequence[Sentence]) -> Integers:
 class Mentions:
     """Capitalised noun spans, gathered batch by batch. Tokens are numbered across the batches."""
 
-    def __init__(self, decoder: Decoder) -> None:
-        self._class_count = len(decoder.classes)
+    def __init__(self, decoder: Decoder, temperature: float) -> None:
+        self._class_count, self._temperature = len(decoder.classes), temperature
         self._is_noun = np.array([label.startswith("B-noun.") for label in decoder.labels])
         self._nouns = np.flatnonzero(self._is_noun)
-        self._names: dict[tuple[int | str, ...], int] = defaultdict(count().__next__)
-        self._parts: list[tuple[Integers, Integers, Integers, Integers, Floats]] = []
+        self._parts: list[tuple[Integers, Integers, NDArray[np.bool_], Integers, Floats]] = []
         self._tokens = 0
 
-    def add(self, batch: Batch, scores: Floats, path: Integers, documents: Integers) -> None:
-        """`scores` are calibrated, and `documents` has a number for each sentence."""
+    def add(self, batch: Batch, scores: Scores, path: Integers, documents: Integers) -> None:
+        """`documents` has a number for each sentence."""
         if not len(self._nouns):
             return
         is_capitalised = batch.is_capitalised[batch.types]
@@ -47,30 +46,28 @@ class Mentions:
         stops = openings[np.searchsorted(openings, starts, side="right")]
         starts, sizes = (each[is_capitalised[stops - 1]] for each in (starts, stops - starts))
 
-        rows = scores[starts[:, None], self._nouns]
-        inside = scores[ranges(starts + 1, sizes - 1)[:, None], self._nouns + self._class_count]
+        rows = scores.at(starts)[:, self._nouns]
+        inside = scores.at(ranges(starts + 1, sizes - 1))[:, self._nouns + self._class_count]
         np.add.at(rows, np.repeat(np.arange(len(starts)), sizes - 1), inside)
+        rows /= np.float32(self._temperature)
 
+        # A name is known by a hash of its document and its words.
         sentences = np.searchsorted(batch.starts, starts, side="right") - 1
-        firsts = starts - batch.starts[sentences]
-        columns = documents[sentences], sentences, firsts, firsts + sizes
-        forms, number = batch.forms, self._names.__getitem__
-        names = [
-            (document, *forms[sentence][first:stop])
-            for document, sentence, first, stop in zip(*(c.tolist() for c in columns), strict=True)
-        ]
-        numbers = np.fromiter(map(number, names), np.int64, len(names))
-        self._parts.append((starts + self._tokens, sizes, firsts, numbers, _softmax(rows)))
+        names = hash_runs(batch.hashes[batch.types], starts, sizes) + documents[sentences]
+        is_inner = starts > batch.starts[sentences]
+        self._parts.append((starts + self._tokens, sizes, is_inner, names, rows))
         self._tokens += len(path)
 
     def settle(self, path: Integers, confidences: Floats | None, by_class: Floats | None) -> None:
         """Give each mention the class that it and its namesakes favour. Spans keep their extent."""
-        if not self._names:
+        if not self._parts:
             return
-        starts, sizes, firsts, names, alone = map(np.concatenate, zip(*self._parts, strict=True))
+        starts, sizes, is_inner, names, rows = map(np.concatenate, zip(*self._parts, strict=True))
+        names = np.unique(names, return_inverse=True)[1]
         # A word that is capitalised only at the start of a sentence is no name.
-        is_name = (np.bincount(names, firsts) > 0) & (np.bincount(names) > 1)
-        starts, sizes, names, alone = (x[is_name[names]] for x in (starts, sizes, names, alone))
+        is_name = (np.bincount(names, is_inner) > 0) & (np.bincount(names) > 1)
+        alone = _softmax(rows[is_name[names]])
+        starts, sizes, names = (each[is_name[names]] for each in (starts, sizes, names))
         evidence = np.log(alone + _DOUBT)
         totals = np.column_stack([np.bincount(names, column) for column in evidence.T])
         pooled = alone * (_softmax(totals[names] - evidence) + _EXCEPTION)

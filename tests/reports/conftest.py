@@ -42,7 +42,7 @@ def text_page():
     def text_page(sentences, title="story", index=""):
         groups = groupby(sentences, lambda sentence: (sentence.source, sentence.document))
         documents = [Document(*names, sentences=list(group)) for names, group in groups]
-        tagged = Tagged(sentences, Text(), Block(""), documents)
+        tagged = Tagged(Text(), Block(""), documents)
         stream = io.StringIO()
         write_text_page([excerpts(tagged)], stream, title, index)
         return stream.getvalue()

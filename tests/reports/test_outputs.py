@@ -21,12 +21,12 @@ OUTPUTS = {name: choose_output(name, None, waits=True) for name in ("spans", "js
 
 def as_block(sentences):
     documents = [Document(each.source, sentences=[each]) for each in sentences]
-    return Tagged(sentences, Text(), Block(""), documents)
+    return Tagged(Text(), Block(""), documents)
 
 
 def written(output, *batches):
     stream = io.StringIO(newline="")
-    output.write([output.render(as_block(batch)) for batch in batches], stream, "title")
+    output.write([output.rendering.render(as_block(batch)) for batch in batches], stream, "title")
     return stream.getvalue()
 
 
@@ -83,9 +83,11 @@ def test_jsonl_has_a_sentence_a_line(tag):
 @pytest.mark.parametrize("name", OUTPUTS)
 def test_batches_travel_and_do_not_show(name, tag):
     output, sentences = pickle.loads(pickle.dumps(OUTPUTS[name])), tag(TEXT)
-    pieces = [pickle.loads(pickle.dumps(output.render(as_block([each])))) for each in sentences]
+    pieces = [
+        pickle.loads(pickle.dumps(output.rendering.render(as_block([each])))) for each in sentences
+    ]
     stream = io.StringIO(newline="")
-    output.write([*pieces, output.render(as_block([]))], stream, "title")
+    output.write([*pieces, output.rendering.render(as_block([]))], stream, "title")
     assert stream.getvalue() == written(output, sentences)
 
 

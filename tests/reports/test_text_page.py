@@ -34,7 +34,7 @@ def test_each_document_has_its_metadata_and_figures(run, pet_model, tmp_path):
 def test_the_parts_of_a_long_document_are_one(tag):
     first, second = tag("The sailors left. Sailors slept.")
     parts = Document("a", sentences=[first]), Document("a", sentences=[second], is_continued=True)
-    pieces = [excerpts(Tagged(part.sentences, Text(), Block(""), [part])) for part in parts]
+    pieces = [excerpts(Tagged(Text(), Block(""), [part])) for part in parts]
     write_text_page(pieces, stream := io.StringIO(), "a")
     page = html.fromstring(stream.getvalue())
     assert page.xpath("//header/p/text()") == ["5 words, 3 spans"]

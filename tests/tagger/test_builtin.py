@@ -98,7 +98,16 @@ def test_multi_needs_a_language_that_it_can_read(mini_wordnet, language, problem
         sensetag.load("multi", language)
 
 
-def test_the_words_of_a_list_are_not_taken_for_verbs():
-    found = spans("en", "bread\n\nmilk\n\ncheese\n\nbutter\n\nfresh eggs\n")
+def test_the_words_of_a_list_are_not_taken_for_verbs(english):
+    tagged = english.tag("bread\n\nMilk\n\n- cheese\n\nbutter\n\nfresh eggs\n")
+    found = {span.text: span.supersense for each in tagged for span in each.spans}
     assert found == dict.fromkeys(found, "noun.food") | {"fresh": "adj.all"}
     assert len(found) == 6
+
+
+@pytest.mark.parametrize("name", ["it", "multi"])
+def test_nor_are_those_of_an_italian_list(mini_wordnet, name):
+    if name == "multi":
+        pytest.importorskip("transformers")
+    tagged = sensetag.load(name, "it").tag("pane\n\npesce\n\nlatte\n\nformaggio\n")
+    assert [each.labels[0][:6] for each in tagged] == 4 * ["B-noun"]

@@ -19,7 +19,9 @@ def model():
 def corrected(model, entries, tagged):
     """`tagged` is words, each with any label after a slash. So is the result."""
     forms, labels = zip(*((*word.split("/"), "O")[:2] for word in tagged.split()), strict=True)
-    sentence = sensetag.Sentence(forms).with_labels(labels, [0.5] * len(forms), model.lemmas)
+    sentence = sensetag.Sentence(
+        forms, labels=labels, confidences=[0.5] * len(forms), lemmatiser=model.lemmas
+    )
     (result,) = pickle.loads(pickle.dumps(Corrections.open(entries, model)))([sentence])
     assert sentence.labels == labels
     assert result.labels == labels or list(result.labels) == to_iob2(result.labels)

@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensetag.corpora.labels import to_iob2
+from sensetag.tagger.confidences import confidences_of
 from sensetag.tagger.decoder import Decoder
+from sensetag.tagger.scores import Scores
 
 cases = given(st.integers(0, 2**32), st.lists(st.integers(0, 4), max_size=4), st.booleans())
 
@@ -47,7 +49,7 @@ def sentences(lengths):
 @cases
 def test_the_best_path_is_the_best_well_formed_one(seed, lengths, has_transitions):
     decoder, scores, lengths = make(seed, lengths, has_transitions)
-    found = decoder.best(scores.copy(), lengths)
+    found = decoder.best(Scores.of(scores), lengths)
     for tokens in sentences(lengths):
         paths = dict(every_path(decoder, scores[tokens]))
         assert paths[tuple(found[tokens])] == pytest.approx(max(paths.values()), abs=1e-4)
@@ -76,11 +78,15 @@ def test_extreme_scores_in_a_long_sentence_stay_finite():
     assert decoder.marginals(1000 * scores, lengths).sum(axis=1) == pytest.approx(1, abs=1e-4)
 
 
+@pytest.mark.parametrize("has_transitions", [False, True])
 @pytest.mark.parametrize("spread", [1, 4, 12])
-def test_confidences_are_the_marginals_of_the_best_labels(spread):
-    random, decoder = np.random.default_rng(spread), Decoder(["a", "b", "c"])
-    lengths = random.integers(0, 12, 400)
-    scores = spread * random.standard_normal((lengths.sum(), 7), np.float32)
+def test_confidences_are_the_marginals_of_the_best_labels(spread, has_transitions):
+    random = np.random.default_rng(spread)
+    transitions = random.standard_normal((7, 7), np.float32) if has_transitions else None
+    decoder, lengths = Decoder(["a", "b", "c"], transitions), random.integers(0, 12, 400)
+    table = spread * random.standard_normal((1500, 7), np.float32)
+    scores = Scores(table, random.integers(0, len(table), lengths.sum()))
     path = decoder.best(scores, lengths)
-    exact = decoder.marginals(scores, lengths)[np.arange(len(path)), path]
-    assert decoder.confidences(scores, lengths, path) == pytest.approx(exact, abs=0.01)
+    assert np.array_equal(path, decoder.best(Scores.of(scores.at()), lengths))
+    exact = decoder.marginals(scores.at() / 2, lengths)[np.arange(len(path)), path]
+    assert confidences_of(path, scores, lengths, decoder, 2) == pytest.approx(exact, abs=0.01)

@@ -13,7 +13,8 @@ from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.inputs import Inputs
 from sensetag.tagger.features.rivals import Rivals
-from sensetag.tagger.learners.network import Learner, first_network, score_gradient
+from sensetag.tagger.learners.backpropagation import backpropagate, score_gradient
+from sensetag.tagger.learners.network import first_network
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.lexicon.glosses import Glosses
 from sensetag.tagger.soft_targets import SoftTargets
@@ -96,22 +97,23 @@ def test_backpropagation_agrees_with_finite_differences(corpus):
     batch = features.encode(corpus[:3])
     plain_words = np.isin(["", "", *features.values["word"]], ["the", "."])
     network = first_network(features, decoder, plain_words, senses, random)
-    ((_, places),) = network.places(batch, 100)
+    places = network.places(batch)
     assert len(places.ambiguous) > 2
     inputs = random.standard_normal(network.inputs(batch.attributes, batch.dense).shape, np.float32)
     inputs *= 0.3
     targets = np.eye(5, dtype=np.float32)[random.integers(0, 3, len(batch.types))]
 
     def scores():
-        messages, totals = network.blank_messages(len(inputs)), np.empty_like(targets)
+        messages = network.blank_messages(len(inputs))
         outputs = network.type_layers(inputs, messages[:, :-1]).outputs
-        network.output_layer(outputs, network.token_layers(messages, places).final, places, totals)
+        totals, content = outputs[0][batch.types], np.empty_like(targets[places.tokens])
+        network.output_layer(outputs, network.token_layers(messages, places).final, places, content)
+        totals[places.tokens] = content
         return totals
 
     of_scores = score_gradient(decoder, scores(), batch.lengths, targets)
-    learner = Learner(network, batch, decoder, random)
-    gradients, of_embedded, [(rows, of_rows)] = learner.gradients(
-        batch, inputs, targets, lambda shape: np.float32(1)
+    gradients, of_embedded, [(rows, of_rows)] = backpropagate(
+        network, decoder, batch, inputs, targets, lambda shape: np.float32(1)
     )
     of_senses = np.zeros_like(senses)
     np.add.at(of_senses, rows[:, 0], of_rows)

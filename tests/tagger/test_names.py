@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from sensetag import Model, Sentence
-from sensetag.tagger import model as models
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.inputs import Inputs
+from sensetag.tagger.scores import Scores
 
 # How much the word before it favours a place over a person, for a capitalised word.
 CUES = {"in": 3, "with": -1, "said": -8, "": -1}
@@ -27,7 +27,7 @@ class Cues:
                     rows.append([0, 0, 0, 20, 20])
                 else:
                     rows.append([0, 20 + CUES[before], 20, 0, 0])
-        return np.array(rows, np.float32).reshape(-1, 5)
+        return Scores.of(np.array(rows, np.float32).reshape(-1, 5))
 
 
 def tagged(*texts, documents=None):
@@ -63,7 +63,7 @@ def test_other_documents_and_bare_sentences_stand_apart(documents):
 
 
 def test_the_pool_spans_batches(monkeypatch):
-    monkeypatch.setattr(models, "_BATCH_TOKENS", 2)
+    monkeypatch.setattr("sensetag.tagger.labelling.BATCH_TOKENS", 2)
     assert classes("with Bath", "", "no name", "in Bath", "in Bath") == 3 * ["location"]
 
 

@@ -1,12 +1,21 @@
 """Splits the rows of a column file into cells, also as spreadsheets, pandas and R save them."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sensetag.corpora.tables import SEPARATOR_NAMES, split_row
 
 DOCSTART = "-DOCSTART-"
 DOCSTART_ROW = re.compile(rf"""[ \t]*"?{DOCSTART}(?![^\s",;])""")
+
+
+def docstart_lines(text: str) -> Iterator[int]:
+    """For each line that has DOCSTART, the number of lines before it."""
+    at, number = 0, 0
+    while (found := text.find(DOCSTART, at)) >= 0:
+        at, number = text.index("\n", found), number + text.count("\n", at, found)
+        yield number
 
 
 def could_be_comment(line: str) -> bool:

@@ -5,14 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sensetag.corpora.boundaries import short_parts
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import FIELDS, Block, LabelRows, Opened
-from sensetag.corpora.formats.cells import DOCSTART, DOCSTART_ROW, Dialect, could_be_comment
+from sensetag.corpora.formats.cells import (
+    DOCSTART,
+    DOCSTART_ROW,
+    Dialect,
+    could_be_comment,
+    docstart_lines,
+)
 from sensetag.corpora.formats.columns_writing import add_columns, write_columns
 from sensetag.corpora.formats.layout import find_layout
 from sensetag.corpora.formats.roles import parse_names
@@ -27,7 +32,6 @@ if TYPE_CHECKING:
     from sensetag.corpora.reading import Reading
 
 MAX_WHOLE_TOKENS = 1000
-_NO_GAPS = bytes(byte for byte in range(256) if byte not in b" \t\n")
 
 
 # The first line and some columns of one sentence. A `-DOCSTART-` row has none.
@@ -108,19 +112,18 @@ class Columns(LineFormat):
             if label is not None:
                 lines = range(line, line + len(columns[label]))
                 labels = to_iob2(check_labels(columns[label], lines, source))
-            sentences.append(
-                Sentence(
-                    columns[form],
-                    None if lemma is None else columns[lemma],
-                    None if pos is None else columns[pos],
-                    labels=labels,
-                    source=source,
-                    line=line,
-                    document=block.document,
-                    metadata=metadata,
-                    extra={name: columns[place[name]] for name in own} if own else None,
-                )
+            sentence = Sentence(
+                columns[form],
+                None if lemma is None else columns[lemma],
+                None if pos is None else columns[pos],
+                None,
+                labels,
             )
+            sentence.source, sentence.line = source, line
+            sentence.document, sentence.metadata = block.document, metadata
+            if own:
+                sentence.extra = {name: columns[place[name]] for name in own}
+            sentences.append(sentence)
         return sentences
 
     def label_rows(self, block: Block) -> Iterator[LabelRows]:
@@ -152,29 +155,19 @@ class Columns(LineFormat):
         return write_columns(documents, fields)
 
     def _tables(self, block: Block, wanted: Sequence[int]) -> list[_Table]:
-        """One split reads a tidy sentence. Any other is read line by line."""
+        """Tidy sentences are read all at once, and any other line by line."""
+        from sensetag.corpora.formats.tidy import tidy_paragraphs
+
         if self.dialect.is_quoted:
             return list(self._untidy_tables(block, wanted))
-        width, separator, line = len(self.names), self.dialect.separator, block.line
-        tidy_row, slices = (
-            separator.encode() * (width - 1),
-            [slice(at, None, width) for at in wanted],
-        )
-        has_documents = DOCSTART in block.text
-        last_heading = max([self.header_line or 0, *self.title_lines])
+        odd = [line - block.line for line in (self.header_line or 0, *self.title_lines)]
+        layout = self.dialect.separator, len(self.names), wanted
         tables: list[_Table] = []
-        # The separators and line ends of a tidy sentence of each length.
-        tidy_gaps = cache(lambda length: b"\n".join([tidy_row] * length))
-        for paragraph in block.text.removesuffix("\n").split("\n\n"):
-            gaps = paragraph.encode().translate(None, _NO_GAPS)
-            length = gaps.count(b"\n") + 1
-            cells = paragraph.replace("\n", separator).split(separator)
-            is_special = line <= last_heading or (has_documents and DOCSTART in paragraph)
-            if gaps != tidy_gaps(length) or not all(cells) or is_special or paragraph[0] == "#":
-                tables += self._untidy_tables(Block(paragraph, block.source, line), wanted)
+        for at, found in tidy_paragraphs(block.text, *layout, [*odd, *docstart_lines(block.text)]):
+            if isinstance(found, str):
+                tables += self._untidy_tables(Block(found, block.source, block.line + at), wanted)
             else:
-                tables.append((line, list(map(cells.__getitem__, slices))))
-            line += length + 1
+                tables.append((block.line + at, found))
         return tables
 
     def _untidy_tables(self, block: Block, wanted: Sequence[int]) -> Iterator[_Table]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import FIELDS, Block
-from sensetag.corpora.formats.cells import DOCSTART, DOCSTART_ROW
+from sensetag.corpora.formats.cells import DOCSTART, DOCSTART_ROW, docstart_lines
 from sensetag.corpora.formats.tokens import (
     META,
     as_cells,
@@ -25,9 +25,7 @@ def add_columns(
         added.append([format_confidences(sentence.confidences or ()) for sentence in tagged])
     if 0 <= header < len(lines):
         lines[header] = separator.join([lines[header], *("supersense", "confidence")[: len(added)]])
-    at, number = 0, 0
-    while (found := block.text.find(DOCSTART, at)) >= 0:
-        at, number = block.text.index("\n", found), number + block.text.count("\n", at, found)
+    for number in docstart_lines(block.text):
         if DOCSTART_ROW.match(row := lines[number]):
             lines[number] = separator.join([row.rstrip(), *(OUTSIDE, "1.000")[: len(added)]])
     # Each line has a slot for its text, two for each new column, and one for its end. Filling

@@ -30,6 +30,7 @@ BARE_LABELS = frozenset("BIESLUO_")
 # A document's metadata follows its heading as comments, as in the GUM treebank.
 META = "meta::"
 _META_COMMENT = re.compile(rf"(?m)^# ?{META}(.+?) *=(.*)")
+_THOUSANDTHS = [f"{number / 1000:.3f}" for number in range(1001)]
 _COMMENTS = re.compile(r".*\n(?:#.*\n)*+")
 
 
@@ -169,4 +170,4 @@ def token_lines(source: Source) -> list[str]:
 
 
 def format_confidences(confidences: Sequence[float]) -> list[str]:
-    return [f"{confidence:.3f}" for confidence in confidences]
+    return [_THOUSANDTHS[int(1000 * confidence + 0.5)] for confidence in confidences]

@@ -41,6 +41,7 @@ class _Types:
         self.rivals = np.zeros((room, MOST_RIVALS), np.int32)
         self.matches = np.zeros(room, np.int32)
         self.is_capitalised = np.empty(room, bool)
+        self.hashes = np.empty(room, np.int64)
         self.codes = np.empty((room, 2), np.uint64)
         self.memory = Memory(room)
 
@@ -159,6 +160,7 @@ class Features:
             found = words.attribute(name)
             known.attributes[new, column] = NONE if found is None else self._number(name, found)
         known.is_capitalised[new] = [form[:1].isupper() for form in words.forms]
+        known.hashes[new] = np.fromiter(map(hash, words.forms), np.int64)
         if self.vectors:
             known.dense[new, self._profile_width :] = self.vectors.of(words.keys)
         if self.lexicon:
@@ -180,8 +182,8 @@ class Features:
         if first_new < len(known.numbers) <= known.room:
             new = slice(first_new, len(known.numbers))
             new_matches, words = np.divmod(known.newest(first_new), known.room)
-            for table in (known.attributes, known.dense, known.rivals, known.is_capitalised):
-                table[new] = table[words]
+            for table in (getattr(known, name) for name in TYPE_TABLES):
+                table[new] = table.take(words, axis=0)
             known.matches[new] = new_matches
             for name, values in attributes.phrase_attributes(self.lexicon, new_matches).items():
                 if name in self.values:

@@ -127,8 +127,8 @@ OF_PHRASES = ("phrase", "phrase_label", "phrase_weight")
 
 def phrase_attributes(lexicon: Lexicon, matches: Integers) -> dict[str, list[str]]:
     """The values of OF_PHRASES for matches that `Phrases.match` gave, none of them 0."""
-    phrases = [lexicon.lemmas[number] for number in ((matches - 1) // 2).tolist()]
-    places = np.where(matches % 2, "B-", "I-").tolist()
+    numbers, rows = np.unique((matches - 1) // 2, return_inverse=True)
+    phrases = [lexicon.lemmas[number] for number in numbers.tolist()]
     lookup = lexicon.look_up(phrases)
     weights = lookup.profiles[:, len(lexicon.classes) :][:, :4].max(axis=1, initial=0)
     masks = (lookup.pos_masks | lookup.pos_masks >> 4) & ANY_POS
@@ -140,4 +140,5 @@ def phrase_attributes(lexicon: Lexicon, matches: Integers) -> dict[str, list[str
             for phrase, mask, weight in zip(phrases, masks.tolist(), weights.tolist(), strict=True)
         ],
     }
-    return {name: list(map(str.__add__, places, values)) for name, values in columns.items()}
+    places = np.array(["I-", "B-"], object)[matches % 2]
+    return {name: (places + np.array(x, object)[rows]).tolist() for name, x in columns.items()}

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.arrays import Floats, Integers, ranges, starts_of
 
-TYPE_TABLES = ("attributes", "dense", "rivals", "matches", "is_capitalised")
+TYPE_TABLES = ("attributes", "dense", "rivals", "matches", "is_capitalised", "hashes")
 
 
 @dataclass
@@ -40,6 +40,8 @@ class Batch:
     rivals: Integers
     matches: Integers
     is_capitalised: NDArray[np.bool_]
+    # Of its spelling. They hold only within a process.
+    hashes: Integers
     memory: Memory
 
     @cached_property
@@ -65,13 +67,16 @@ def lengths_of(sentences: Sequence[Sentence]) -> Integers:
     return np.array([len(sentence.forms) for sentence in sentences], np.int64)
 
 
-def shifted(values: Integers, lengths: Integers, offsets: Sequence[int]) -> Integers:
-    """A row for each offset: the value that far from each token, or -1 past its sentence."""
+def shifted(
+    values: Integers, lengths: Integers, offsets: Sequence[int], tokens: Integers | None = None
+) -> Integers:
+    """A row for each offset: the value that far from each of `tokens`, or -1 past its sentence."""
     gap = max(map(abs, offsets))
     places = np.arange(len(values)) + gap * np.repeat(np.arange(1, len(lengths) + 1), lengths)
     spaced = np.full(len(values) + gap * (len(lengths) + 1), -1)
     spaced[places] = values
-    return np.stack([spaced.take(places + offset) for offset in offsets])
+    wanted: Integers = np.add.outer(offsets, places if tokens is None else places.take(tokens))
+    return spaced.take(wanted)
 
 
 def runs(lengths: Integers, tokens: int) -> Iterator[slice]:

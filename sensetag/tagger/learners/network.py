@@ -1,32 +1,27 @@
-"""Fits the small network to soft targets, by backpropagation written out in NumPy."""
+"""Fits the small network to soft targets."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sensetag.tagger.arrays import Floats, Integers, Quantised
+from sensetag.tagger.arrays import Floats, Quantised
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import NONE, UNKNOWN, Features
 from sensetag.tagger.features.batch import Batch, minibatches
 from sensetag.tagger.features.rivals import Rivals
 from sensetag.tagger.learners import kernels
+from sensetag.tagger.learners.backpropagation import backpropagate
 from sensetag.tagger.learners.prior import lexicon_prior
 from sensetag.tagger.learners.task import Task
 from sensetag.tagger.lexicon.glosses import Glosses
 from sensetag.tagger.model import Model
 from sensetag.tagger.scorers.network import (
-    FAR,
-    NEAR,
     Network,
-    Places,
-    SenseLayers,
-    TokenLayers,
-    TypeLayers,
     Weights,
-    themes,
 )
+from sensetag.tagger.scorers.places import NEAR
 from sensetag.tagger.soft_targets import SoftTargets
 
 _EMBEDDING_WIDTH, _HIDDEN_WIDTH, _TOKEN_WIDTH, _SENSE_WIDTH = 72, 144, 64, 48
@@ -56,7 +51,6 @@ _DECAY = 0.06
 _WARM_UP = 0.02
 _FIRST_SQUARES = 0.1
 _DROPOUT = 0.04
-_LOCAL_SHARE = 0.5
 # A word seen n times is hidden with probability 6 / (6 + n) or more, to prepare for unseen ones.
 _HIDING_COUNT, _MIN_HIDING = 6.0, 0.05
 _HIDDEN = ("word", "name", "lemma", "phrase")
@@ -158,8 +152,8 @@ class Learner:
         )
         inputs = self.network.inputs(attributes, batch.dense)
         kept = self._kept(inputs.shape)
-        gradients, of_inputs, senses = self.gradients(
-            batch, inputs * kept, targets, self._kept, weights
+        gradients, of_inputs, senses = backpropagate(
+            self.network, self.decoder, batch, inputs * kept, targets, self._kept, weights
         )
 
         changes = [(attributes + first_rows, of_inputs * kept[:, : of_inputs.shape[1]]), *senses]
@@ -184,111 +178,6 @@ class Learner:
         draws = self.random.integers(0, 256, shape, np.uint8)
         return (draws >= 256 * _DROPOUT) * np.float32(1 / (1 - _DROPOUT))
 
-    def gradients(
-        self,
-        batch: Batch,
-        inputs: Floats,
-        targets: Floats,
-        dropout: Callable[[tuple[int, ...]], Floats],
-        weights: Floats | None = None,
-    ) -> tuple[Weights, Floats, list[tuple[Integers, Floats]]]:
-        """Of the loss: by each weight, by each type's embedding, and by rows of the senses."""
-        network = self.network
-        ((_, places),) = network.places(batch, len(targets))
-        messages = network.blank_messages(len(inputs))
-        types = network.type_layers(inputs, messages[:, :-1])
-        tokens = network.token_layers(messages, places)
-        scores, kept = np.empty_like(targets), dropout(tokens.final.shape)
-        senses = network.output_layer(types.outputs, tokens.final * kept, places, scores)
-
-        of_own = np.zeros((len(scores), len(network.weights.output_bias)), np.float32)
-        of_own[:, : scores.shape[1]] = score_gradient(self.decoder, scores, batch.lengths, targets)
-        if weights is not None:
-            of_own *= weights[:, None]
-        of_output = of_own[places.content]
-        of_senses = [_backpropagate_senses(senses, places, of_own, of_output)] if senses else []
-        gradients, of_inputs = _backpropagate(
-            network, places, types, tokens, kept, of_own, of_output
-        )
-        return gradients, of_inputs, of_senses
-
-
-def score_gradient(decoder: Decoder, scores: Floats, lengths: Integers, targets: Floats) -> Floats:
-    """Of the cross-entropy with `targets`, partly the CRF's and partly that of each token alone.
-
-    The second part makes most best labels well-formed as they are, which speeds decoding.
-    """
-    alone = np.exp(scores - scores.max(axis=1, keepdims=True))
-    alone *= _LOCAL_SHARE / alone.sum(axis=1, keepdims=True)
-    gradient: Floats = alone + (1 - _LOCAL_SHARE) * decoder.marginals(scores, lengths) - targets
-    return gradient
-
-
-def _backpropagate_senses(
-    senses: SenseLayers, places: Places, of_own: Floats, of_output: Floats
-) -> tuple[Integers, Floats]:
-    """Fills in the last columns of both arrays. Gives rows of the senses, with their gradients."""
-    width, rows = senses.queries.shape[1], places.ambiguous
-    of_matches = of_output[rows[:, None], senses.labels]
-    of_output[rows, -width:] = np.einsum("trk,tr->tk", senses.vectors, of_matches)
-    # Two words count alike in each other's themes, so the same sums carry the gradient back.
-    everything = np.arange(len(places.content))
-    of_own[places.content, -width:] = themes(of_output[:, -width:], places.sentences, everything)
-    of_vectors = of_matches[:, :, None] * senses.queries[:, None]
-    return places.rivals.reshape(-1, 1), of_vectors.reshape(-1, width)
-
-
-def _backpropagate(
-    network: Network,
-    places: Places,
-    types: TypeLayers,
-    tokens: TokenLayers,
-    kept: Floats,
-    of_own: Floats,
-    of_output: Floats,
-) -> tuple[Weights, Floats]:
-    """`of_x` is the gradient by x, taken before x is rectified."""
-    weights, embedded = network.weights, slice(network.embeddings.shape[1])
-    of_final = of_output @ weights.output.T * kept
-    of_far = of_final * tokens.gates * (tokens.far > 0)
-    of_topics = _summed(of_far, places.sentences, len(places.lengths))
-    of_window = (of_far @ weights.far.T).reshape(-1, of_far.shape[1])
-    of_near = _summed(of_window, places.nearby.ravel(), len(of_own))
-    of_near += (of_topics @ weights.topic.T / places.lengths[:, None]).repeat(places.lengths, 0)
-    of_near[places.content] += of_final
-    of_near *= tokens.near > 0
-
-    count, own_types = len(types.inputs), places.around[NEAR.index(0)]
-    of_messages = [_summed(of_near, rows, count) for rows in places.around]
-    of_messages.append(_summed(of_final * tokens.far, own_types[places.content], count))
-    of_hidden = np.zeros_like(types.hidden)
-    for of_message, matrix in zip(of_messages, weights.messages, strict=True):
-        of_hidden += of_message @ matrix.T
-    of_hidden *= types.hidden > 0
-    of_direct = _summed(of_own, own_types, count)
-    gradients = Weights(
-        hidden=types.inputs.T @ of_hidden,
-        hidden_bias=of_hidden.sum(axis=0),
-        messages=np.stack([types.hidden.T @ of_message for of_message in of_messages]),
-        direct=types.inputs.T @ of_direct,
-        near_bias=of_near.sum(axis=0),
-        far=tokens.window.T @ of_far,
-        topic=tokens.topics.T @ of_topics,
-        far_bias=of_topics.sum(axis=0),
-        output=(tokens.final * kept).T @ of_output,
-        output_bias=of_direct.sum(axis=0),
-    )
-    return gradients, of_hidden @ weights.hidden[embedded].T + of_direct @ weights.direct[
-        embedded
-    ].T
-
-
-def _summed(values: Floats, rows: Integers, count: int) -> Floats:
-    """The sum of the values that go to each row. Those for row -1 are dropped."""
-    totals = np.zeros((count + 1, values.shape[1]), np.float32)
-    kernels.scatter_sum(values, rows, totals)
-    return totals[:-1]
-
 
 def first_network(
     features: Features,
@@ -309,7 +198,7 @@ def first_network(
         messages=matrix(len(NEAR) + 1, _HIDDEN_WIDTH, _TOKEN_WIDTH, gain=0.6),
         direct=np.vstack([matrix(_EMBEDDING_WIDTH, outputs), prior]),
         near_bias=np.zeros(_TOKEN_WIDTH, np.float32),
-        far=matrix(len(FAR) * _TOKEN_WIDTH, _TOKEN_WIDTH),
+        far=matrix(2 * _TOKEN_WIDTH, _TOKEN_WIDTH),
         topic=matrix(_TOKEN_WIDTH, _TOKEN_WIDTH, gain=0.3),
         far_bias=np.zeros(_TOKEN_WIDTH, np.float32),
         output=matrix(_TOKEN_WIDTH, outputs),

@@ -16,11 +16,13 @@ from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.words import word_key
 from sensetag.progress import Progress
 from sensetag.tagger.arrays import Floats, Integers
+from sensetag.tagger.confidences import confidences_of
 from sensetag.tagger.decoder import IMPOSSIBLE, Decoder
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.batch import lengths_of, runs
 from sensetag.tagger.learners.task import labels_of
 from sensetag.tagger.model import Model
+from sensetag.tagger.scores import Scores
 from sensetag.tagger.scoring.selection import choose_classes, is_in
 
 logger = logging.getLogger(__name__)
@@ -110,11 +112,11 @@ def _decode(
         progress("tagging", lengths[: run.start].sum(), lengths.sum())
         scores = np.full((lengths[run].sum(), len(decoder.labels)), IMPOSSIBLE / 100)
         scores[:, columns] = model.scores(corpus[run])
-        own = decoder.best(scores, lengths[run])
+        own = decoder.best(Scores.of(scores), lengths[run])
         allowed = decoder.allowed(labels_of(corpus[run]))
         scores[~(allowed | (allowed[:, :1] & left_out))] = IMPOSSIBLE
-        best = decoder.best(scores, lengths[run])
-        parts.append((own, best, decoder.confidences(scores, lengths[run], best)))
+        best = decoder.best(Scores.of(scores), lengths[run])
+        parts.append((own, best, confidences_of(best, Scores.of(scores), lengths[run], decoder)))
     own, best, confidences = map(np.concatenate, zip(*parts, strict=True))
     return own, best, confidences
 

@@ -9,7 +9,7 @@ from sensetag.corpora.words import spelling
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.lexicon.morphology import ANY_POS
 
-_REMEMBERED_SPANS = 1 << 16
+_REMEMBERED_SPANS = 1 << 17
 _POS_MASKS = {"noun": 1, "verb": 2, "adj": 4, "adv": 8}
 
 
@@ -39,17 +39,21 @@ class Lemmatiser:
             return keys
         pos = _POS_MASKS.get(supersense.partition(".")[0], ANY_POS)
         # A unit is inflected at either end: took place, ice creams.
-        variants = [keys] + [
+        variants = [
             [*keys[:at], lemma, *keys[at + 1 :]]
-            for at in sorted({0, len(keys) - 1})
+            for at in ((0, len(keys) - 1) if len(keys) > 1 else (0,))
             for lemma, mask in lexicon.morphology.candidates(keys[at])
             if mask & pos
         ]
-        known = [each for each in variants if lexicon.pos_mask(" ".join(each)) & pos]
+        known = variants and [each for each in variants if lexicon.pos_mask(" ".join(each)) & pos]
+        if not known:
+            return keys
+        if lexicon.pos_mask(" ".join(keys)) & pos:
+            known.insert(0, keys)
         # Jones is no plural, unless Jone could be what it is here.
         is_name = pos == _POS_MASKS["noun"] and forms[-1][:1].isupper()
-        if known in ([], [keys]) or (len(known) == 1 and not is_name):
-            return known[0] if known else keys
+        if len(known) == 1 and not is_name:
+            return known[0]
         weights = [lexicon.weights(" ".join(each), supersense, pos) for each in known]
         in_class, _ = best = max(weights)
         return known[weights.index(best)] if in_class or not is_name else keys

@@ -9,11 +9,11 @@ import numpy as np
 from sensetag import hub
 from sensetag.errors import SensetagError, needs_extra
 from sensetag.storage import MANIFEST, Draft, Stored, locate, open_stored
-from sensetag.tagger.arrays import Floats
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.batch import Batch
 from sensetag.tagger.learners.prior import Prior
 from sensetag.tagger.scorers.transformer import LOCK, Transformer
+from sensetag.tagger.scores import Scores
 
 with needs_extra("encoder"):
     import torch
@@ -63,10 +63,9 @@ class Encoder(nn.Module):
         self.head = Head(transformer.width, features, labels)
         self.to(transformer.device).eval()
 
-    def scores(self, batch: Batch) -> Floats:
+    def scores(self, batch: Batch) -> Scores:
         with LOCK, torch.no_grad():
-            scores: Floats = self(batch).cpu().numpy()
-        return scores
+            return Scores.of(self(batch).cpu().numpy())
 
     def forward(self, batch: Batch) -> torch.Tensor:
         device, has_bfloat16 = self.transformer.device.type, self.transformer.has_bfloat16

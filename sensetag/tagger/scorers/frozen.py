@@ -23,6 +23,7 @@ from sensetag.tagger.scorers import quantising
 from sensetag.tagger.scorers.encoder import SUBFOLDER, encoder_source
 from sensetag.tagger.scorers.sense_head import Output, SenseHead, Tokens, attribute_rows
 from sensetag.tagger.scorers.transformer import LOCK, Sentences, Transformer
+from sensetag.tagger.scores import Scores
 
 with needs_extra("encoder"):
     import torch
@@ -80,7 +81,7 @@ class Frozen:
 
     kind = "frozen-encoder"
 
-    def scores(self, batch: Batch) -> Floats:
+    def scores(self, batch: Batch) -> Scores:
         parts = [np.zeros((0, len(self.decoder.labels)), np.float32)]
         for run in runs(batch.lengths, _TOKENS_AT_A_TIME):
             part = batch.select(np.arange(run.start, run.stop))
@@ -90,7 +91,7 @@ class Frozen:
                 parts.append(
                     self._read(part, tokens, found and found.take(part.types)).scores.numpy()
                 )
-        return np.vstack(parts)
+        return Scores.of(np.vstack(parts))
 
     @property
     def transformer(self) -> Transformer:

@@ -12,6 +12,7 @@ from sensetag.storage import Draft, Stored
 from sensetag.tagger.arrays import Floats, Integers, positions_in
 from sensetag.tagger.features import FIRST_VALUE, NONE, Features
 from sensetag.tagger.features.batch import Batch
+from sensetag.tagger.scores import Scores
 
 # Small enough for the running sum to stay in the processor's cache.
 _TOKENS_AT_A_TIME = 1024
@@ -120,7 +121,7 @@ class Linear:
         dense = np.zeros((len(dense_offsets), templates.features.dense_width, labels), np.float32)
         return cls(templates, weights, np.zeros(labels, np.float32), dense_offsets, dense)
 
-    def scores(self, batch: Batch) -> Floats:
+    def scores(self, batch: Batch) -> Scores:
         batch = batch.select(np.arange(len(batch.lengths)))
         rows = self.templates.rows(batch)
         scores = self.dense_scores(batch)
@@ -128,7 +129,7 @@ class Linear:
             part = scores[start : start + _TOKENS_AT_A_TIME]
             for features in rows[start : start + _TOKENS_AT_A_TIME].T:
                 part += self.weights.take(features, axis=0)
-        return scores
+        return Scores.of(scores)
 
     def dense_scores(self, batch: Batch) -> Floats:
         scores = np.tile(self.bias, (len(batch.types), 1))

@@ -6,7 +6,7 @@ Most of its work is done once for each type, and little for each token.
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -15,20 +15,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sensetag.storage import Draft, Stored
-from sensetag.tagger.arrays import Floats, Integers, Quantised, starts_of
+from sensetag.tagger.arrays import Floats, Integers, Quantised
 from sensetag.tagger.features import NONE, Features
-from sensetag.tagger.features.batch import Batch, runs, shifted
+from sensetag.tagger.features.batch import Batch
+from sensetag.tagger.scorers.places import (
+    NEAR,
+    OF_ALL_TOKENS,
+    OF_CONTENT_WORDS,
+    Places,
+    Window,
+    find_places,
+)
+from sensetag.tagger.scores import Scores
 
-# The first layer reads two words each way; the second reads the first two words apart.
-NEAR, FAR = (-2, -1, 0, 1, 2), (-2, 0, 2)
-_CENTRE = NEAR.index(0)
-# So many content words each way count for more in a word's theme.
-_THEME_REACH, _THEME_NEARBY = 3, np.float32(0.4)
-_THEME_OFFSETS = np.array([[at] for at in range(-_THEME_REACH, _THEME_REACH + 1) if at])
 _STORED_NAMES = {"hidden": "unit", "hidden_bias": "unit_bias"}
 
-# Small enough for a layer to stay in the processor's cache.
-_TYPES_AT_A_TIME, _TOKENS_AT_A_TIME = 500, 1000
+# Enough to hide the cost of each call, and few enough to stay in the processor's cache.
+_TYPES_AT_A_TIME, _WORDS_AT_A_TIME = 1000, 1500
 _LONG_BATCH = 10_000
 _LOCK = threading.Lock()
 
@@ -46,21 +49,6 @@ class Weights(NamedTuple):
     far_bias: Floats
     output: Floats
     output_bias: Floats
-
-
-class Places(NamedTuple):
-    """Where the tokens of some sentences find their neighbours. Past a sentence's end is -1."""
-
-    lengths: Integers
-    # For each of NEAR, the type that far from each token.
-    around: Integers
-    # The tokens that are no plain words; for each, the tokens at FAR from it, and its sentence.
-    content: Integers
-    nearby: Integers
-    sentences: Integers
-    # Those of `content` that are ambiguous, and their rivals.
-    ambiguous: Integers
-    rivals: Integers
 
 
 class TypeLayers(NamedTuple):
@@ -108,15 +96,24 @@ class Network:
     def label_count(self) -> int:
         return len(self.weights.output_bias) - (0 if self.senses is None else self.senses.shape[1])
 
-    def scores(self, batch: Batch) -> Floats:
+    def scores(self, batch: Batch) -> Scores:
+        """The table has a row for each content word, and then one for each plain type."""
         messages, *outputs = self._remembered(batch)
-        scores = np.empty((len(batch.types), self.label_count), np.float32)
-        is_long = len(batch.types) > _LONG_BATCH
+        is_content = self._is_content(batch)
+        content, plain = np.flatnonzero(is_content.take(batch.types)), np.flatnonzero(~is_content)
+        table = np.empty((len(content) + len(plain), self.label_count), np.float32)
+        table[len(content) :] = outputs[0][plain]
+        rows = np.empty(len(is_content), np.int64)
+        rows[plain] = np.arange(len(content), len(table))
+        rows = rows.take(batch.types)
+        rows[content] = np.arange(len(content))
+
+        is_long, done = len(batch.types) > _LONG_BATCH, 0
         network = self._for_long_input if is_long and self.senses is not None else self
-        for tokens, places in self.places(batch, _TOKENS_AT_A_TIME):
+        for places in find_places(batch, content, self._window, _WORDS_AT_A_TIME):
             final = self.token_layers(messages, places).final
-            network.output_layer(outputs, final, places, scores[tokens])
-        return scores
+            network.output_layer(outputs, final, places, table[done : (done := done + len(final))])
+        return Scores(table, rows)
 
     @cached_property
     def _for_long_input(self) -> Network:
@@ -127,54 +124,41 @@ class Network:
     def output_layer(
         self, outputs: Sequence[Floats], final: Floats, places: Places, scores: Floats
     ) -> SenseLayers | None:
-        """Fills in `scores`. `outputs` are the types' scores, and their parts in others' themes."""
-        types, labels, senses = places.around[_CENTRE], scores.shape[1], None
-        outputs[0].take(types, axis=0, out=scores, mode="wrap")
-        sums = final @ self.weights.output[:, :labels]
-        sums += scores.take(places.content, axis=0)
-        if self.senses is not None and self.rival_labels is not None:
-            rows, parts = places.ambiguous, outputs[1].take(types[places.content], axis=0)
-            queries = final.take(rows, axis=0) @ self.weights.output[:, labels:]
-            queries += themes(parts, places.sentences, rows)
-            vectors = self.senses.take(places.rivals, axis=0)
-            senses = SenseLayers(queries, vectors, self.rival_labels.take(places.rivals))
-            cells = rows[:, None] * labels + senses.labels
-            sums.ravel()[cells] += np.einsum("trk,tk->tr", vectors, queries)
-        scores[places.content] = sums
+        """Fills in the content words' `scores`. `outputs` are those of `TypeLayers`."""
+        labels = scores.shape[1]
+        np.matmul(final, self.weights.output[:, :labels], out=scores)
+        scores += outputs[0].take(places.types, axis=0)
+        if self.senses is None or self.rival_labels is None:
+            return None
+        rows = places.ambiguous
+        queries = final.take(rows, axis=0) @ self.weights.output[:, labels:]
+        queries += themes(outputs[1].take(places.types, axis=0), places.sentences, rows)
+        vectors = self.senses.take(places.rivals, axis=0)
+        senses = SenseLayers(queries, vectors, self.rival_labels.take(places.rivals))
+        cells = rows[:, None] * labels + senses.labels
+        scores.ravel()[cells] += np.einsum("trk,tk->tr", vectors, queries)
         return senses
 
-    def places(self, batch: Batch, size: int) -> Iterator[tuple[slice, Places]]:
-        """The batch in runs of sentences with about `size` tokens."""
-        lengths = batch.lengths[batch.lengths > 0]
-        ends, around = np.cumsum(lengths), batch.types_at(NEAR)
+    def places(self, batch: Batch) -> Places:
+        """Those of a whole batch."""
+        content = np.flatnonzero(self._is_content(batch)[batch.types])
+        return next(find_places(batch, content, self._window, len(content) + 1))
+
+    def _is_content(self, batch: Batch) -> NDArray[np.bool_]:
+        """For each type."""
         columns = dict(zip(self.features.names, batch.attributes.T, strict=True))
-        is_content = ~self.plain_words[columns["word"]] | (
-            columns.get("phrase_label", NONE) != NONE
-        )
+        is_content: NDArray[np.bool_] = ~self.plain_words[columns["word"]]
+        is_content |= columns.get("phrase_label", NONE) != NONE
         if "name" in columns:
             # As in the US, or The Times.
             is_content |= batch.is_capitalised
-        content = np.flatnonzero(is_content[batch.types])
-        nearby = shifted(np.arange(len(batch.types)), lengths, FAR).T[content]
-        sentences = np.repeat(np.arange(len(lengths)), lengths)[content]
-        rivals = batch.rivals[batch.types[content]]
-        ambiguous = np.flatnonzero(rivals[:, 0])
-        for run in runs(lengths, size):
-            start, stop = ends[run.start] - lengths[run.start], ends[run.stop - 1]
-            ours = slice(*content.searchsorted((start, stop)))
-            doubts = ambiguous[slice(*ambiguous.searchsorted((ours.start, ours.stop)))]
-            yield (
-                slice(start, stop),
-                Places(
-                    lengths[run],
-                    around[:, start:stop],
-                    content[ours] - start,
-                    np.maximum(nearby[ours] - start, -1),
-                    sentences[ours] - run.start,
-                    doubts - ours.start,
-                    rivals[doubts],
-                ),
-            )
+        return is_content
+
+    @property
+    def _window(self) -> Window:
+        # The networks of 0.1.0 read three whole rows.
+        inputs, width = self.weights.far.shape
+        return OF_ALL_TOKENS if inputs == 3 * width else OF_CONTENT_WORDS
 
     def _remembered(self, batch: Batch) -> Sequence[Floats]:
         """The messages and the outputs of the batch's types. Only new types are worked out."""
@@ -210,7 +194,7 @@ class Network:
         hidden = inputs @ weights.hidden
         hidden += weights.hidden_bias
         np.matmul(_rectified(hidden), weights.messages, out=messages)
-        messages[_CENTRE] += weights.near_bias
+        messages[NEAR.index(0)] += weights.near_bias
         messages[-1] += 1
         outputs = inputs @ weights.direct
         outputs += weights.output_bias
@@ -224,15 +208,16 @@ class Network:
         near = messages[0].take(places.around[0], axis=0, out=padded[:-1], mode="wrap")
         for message, types in zip(messages[1:], places.around[1:], strict=False):
             near += message.take(types, axis=0)
-        topics = np.add.reduceat(_rectified(near), starts_of(places.lengths))
-        topics /= places.lengths[:, None]
-        window = padded.take(places.nearby, axis=0).reshape(-1, len(weights.far))
+        topics = _totals(_rectified(near), places.firsts)
+        topics /= places.lengths
+        window = padded.reshape(2 * len(padded), -1).take(places.halves, axis=0)
+        window = window.reshape(-1, len(weights.far))
         far = window @ weights.far
         far += (topics @ weights.topic + weights.far_bias).take(places.sentences, axis=0)
         # The gate lets each word choose what in its context matters.
-        gates = messages[-1].take(places.around[_CENTRE, places.content], axis=0)
+        gates = messages[-1].take(places.types, axis=0)
         final = _rectified(far) * gates
-        final += near.take(places.content, axis=0)
+        final += near[places.rows]
         return TokenLayers(near, window, topics, far, gates, final)
 
     def unrounded(self) -> Network:
@@ -257,23 +242,20 @@ def _whole(table: Floats | Quantised) -> Floats:
 
 def _rectified(sums: Floats) -> Floats:
     # Against an array this is five times as fast as against the number 0.
-    return np.maximum(sums, np.zeros_like(sums), out=sums)
+    return np.maximum(sums, np.zeros(sums.shape, np.float32), out=sums)
+
+
+def _totals(rows: Floats, firsts: Integers) -> Floats:
+    # As complex numbers, two are added at a time.
+    return np.add.reduceat(rows.view(np.complex64), firsts).view(np.float32)
 
 
 def themes(vectors: Floats, sentences: Integers, wanted: Integers) -> Floats:
-    """For the `wanted` words, a sum of the vectors of their sentence's other words."""
-    if not len(wanted):
-        return vectors[:0]
-    sizes, ours = np.bincount(sentences), sentences[wanted]
-    # Zeros between the sentences keep each word's neighbours in its own.
-    places = np.arange(len(vectors)) + _THEME_REACH * (sentences + 1)
-    spaced = np.zeros((places[-1] + _THEME_REACH + 1, vectors.shape[1]), np.float32)
-    spaced[places] = vectors
-    totals = np.add.reduceat(spaced, starts_of(sizes + _THEME_REACH))
-    sums: Floats = totals.take(ours, axis=0) - spaced.take(places[wanted], axis=0)
-    sums *= sizes.astype(np.float32)[ours, None] ** -0.5
-    sums += _THEME_NEARBY * spaced.take(places[wanted] + _THEME_OFFSETS, axis=0).sum(axis=0)
-    return sums
+    """For the `wanted` words, a sum of the vectors of their sentence's words."""
+    sizes = np.bincount(sentences)
+    totals = _totals(vectors, sizes.cumsum() - sizes)
+    totals *= sizes.astype(np.float32)[:, None] ** -0.5
+    return totals.take(sentences.take(wanted), axis=0)
 
 
 def read_scorer(stored: Stored, features: Features) -> Network:
