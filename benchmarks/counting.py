@@ -39,20 +39,23 @@ def prepare(work, texts, words, growth):
             csv.writer(stream).writerows(table)
 
 
-def compare(work, model):
+def compare(work, model, repeats):
     def run(command, name):
         arguments = [*command.split(), work / f"{name}.csv", "--model", model, "--jobs", 1]
         return measure([*SENSETAG, *arguments])
 
+    def fastest(name):
+        # In turns, so that a slow spell of the machine falls on all alike.
+        rounds = [[run(command, name) for command in COMMANDS] for _ in range(repeats)]
+        return list(map(min, zip(*rounds, strict=True)))
+
     print("| Command | Speed on long documents | On short rows | Memory on the large table |")
     print("|---|--:|--:|--:|")
-    peer = None
-    for command in COMMANDS:
-        long, short, large = (run(command, name) for name in ("long", "short", "large"))
-        peer = peer or (long.cpu_seconds, short.cpu_seconds)
-        speeds = peer[0] / long.cpu_seconds, peer[1] / short.cpu_seconds
-        ratios = " | ".join(f"{x:.2f}" for x in (*speeds, large.megabytes / short.megabytes))
-        print(f"| `{command}` | {ratios} |", flush=True)
+    long, short = fastest("long"), fastest("short")
+    for at, command in enumerate(COMMANDS):
+        speeds = (each[0].cpu_seconds / each[at].cpu_seconds for each in (long, short))
+        growth = run(command, "large").megabytes / short[at].megabytes
+        print(f"| `{command}` | {' | '.join(f'{x:.2f}' for x in (*speeds, growth))} |", flush=True)
 
 
 def main():
@@ -60,11 +63,12 @@ def main():
     add_input_options(parser)
     parser.add_argument("--words", type=int, default=450_000)
     parser.add_argument("--growth", type=int, default=4)
+    parser.add_argument("--repeats", type=int, default=3, help="the best counts")
     parser.add_argument("--model", default="en")
     options = parser.parse_args()
     with prepared(options.work, prepare, options.data, options.words, options.growth) as work:
         if not options.prepare:
-            compare(work, options.model)
+            compare(work, options.model, options.repeats)
 
 
 if __name__ == "__main__":

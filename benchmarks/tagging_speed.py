@@ -26,6 +26,15 @@ from processes import (
 
 PEER = [sys.executable, Path(__file__).with_name("crfsuite_peer.py")]
 SENTENCE = "The jury praised the mayor of New York.\n"
+# The runs whose speeds are set against each other.
+PAIRS = [
+    ("English, columns", "python-crfsuite, columns"),
+    *((f"English, {kind}", f"Earlier, {kind}") for kind in ("columns", "raw text", "one sentence")),
+    ("Italian, raw text", "English, raw text"),
+    ("English, `--confidence`", "English, raw text"),
+    ("English, `--to spans`", "English, raw text"),
+    ("English, 2 jobs", "English, 1 job"),
+]
 
 
 def paragraphs(sources):
@@ -82,50 +91,45 @@ def prepare(work, data, tokens):
 
 
 def compare(work, repeats, english, italian, earlier):
+    def tag(name, *options, model=english, jobs=1):
+        return [*SENSETAG, "tag", work / name, "--model", model, "--jobs", jobs, *options]
+
     def timed(command):
         with (work / "output.tsv").open("wb") as output:
-            return measure(command, output)
-
-    def run(name, command, repeats=repeats):
-        """The usage of the fastest run, and its tokens a second."""
-        usage = min(timed(command) for _ in range(repeats))
+            usage = measure(command, output)
         with (work / "output.tsv").open("rb") as output:
-            tokens = sum(line != b"\n" for line in output)
-        times = f"{usage.seconds:.2f} | {usage.cpu_seconds:.2f} | {tokens / usage.seconds:,.0f}"
-        print(f"| {name} | {tokens:,} | {times} | {usage.megabytes:.0f} |", flush=True)
-        return usage, tokens / usage.seconds
+            return usage, sum(line != b"\n" for line in output)
 
-    def tag(name, model=english, jobs=1):
-        return [*SENSETAG, "tag", work / name, "--model", model, "--jobs", jobs]
+    short = {
+        "python-crfsuite, columns": [*PEER, "tag", work / "small.tsv", work / "peer"],
+        "English, columns": tag("small.tsv"),
+        "English, raw text": tag("english.txt"),
+        "Italian, raw text": tag("italian.txt", model=italian),
+        "English, one sentence": tag("sentence.txt"),
+        "English, `--confidence`": tag("english.txt", "--confidence"),
+        "English, `--to spans`": tag("english.txt", "--to", "spans"),
+    }
+    for kind in ("columns", "raw text", "one sentence") if earlier else ():
+        python = ["env", f"PYTHONPATH={earlier}", sys.executable, "-P"]
+        short[f"Earlier, {kind}"] = [*python, *short[f"English, {kind}"][1:]]
+    # In turns, so that a slow spell of the machine falls on all alike.
+    rounds = [list(map(timed, short.values())) for _ in range(repeats)]
+    runs = dict(zip(short, map(min, zip(*rounds, strict=True)), strict=True))
+    runs["English, 1 job"] = timed(tag("large.tsv"))
+    runs["English, 2 jobs"] = timed(tag("large.tsv", jobs=2))
 
-    print("| Run | Tokens | Seconds | CPU seconds | Tokens a second | Largest process, MB |")
-    print("|---|--:|--:|--:|--:|--:|")
-    _, peer = run("python-crfsuite, columns", [*PEER, "tag", work / "small.tsv", work / "peer"])
-    small, columns = run("English, columns", tag("small.tsv"))
-    _, text = run("English, raw text", tag("english.txt"))
-    _, italian_text = run("Italian, raw text", tag("italian.txt", italian))
-    run("English, one sentence", tag("sentence.txt"))
-    _, spans = run("English, raw text, with confidences", [*tag("english.txt"), "--confidence"])
-    ratios = {"Speed with confidences, against labels alone": spans / text}
-    for name, speed in {"small.tsv": columns, "english.txt": text}.items() if earlier else ():
-        command = ["env", f"PYTHONPATH={earlier}", sys.executable, "-P", *tag(name)[1:]]
-        ratios[f"Speed on {name}, against the earlier release"] = (
-            speed / run(f"The earlier release, {name}", command)[1]
-        )
-    large, one_job = run("English, columns, 1 job", tag("large.tsv"), 1)
-    _, two_jobs = run("English, columns, 2 jobs", tag("large.tsv", jobs=2), 1)
-    ceiling = gain_of_two_cores(small, [tag("small.tsv")] * 2)
-    print_ratios(
-        {
-            "Speed on columns, against the peer": columns / peer,
-            "Speed on raw text, against columns": text / columns,
-            "Speed on Italian, against English": italian_text / text,
-            "Speed of 2 jobs, against 1": two_jobs / one_job,
-            "The machine's own limit: two separate runs at once, against one": ceiling,
-            "Memory at ten times the input": large.megabytes / small.megabytes,
-            **ratios,
-        }
-    )
+    print("| Run | Rows written | Seconds | CPU seconds | Largest process, MB |")
+    print("|---|--:|--:|--:|--:|")
+    for name, ((seconds, cpu_seconds, megabytes), rows) in runs.items():
+        print(f"| {name} | {rows:,} | {seconds:.2f} | {cpu_seconds:.2f} | {megabytes:.0f} |")
+    ratios = {
+        f"{name} / {peer}": runs[peer][0].seconds / runs[name][0].seconds
+        for name, peer in PAIRS
+        if peer in runs
+    }
+    small, large = runs["English, columns"][0], runs["English, 1 job"][0]
+    ratios["Two separate runs at once / one"] = gain_of_two_cores(small, [tag("small.tsv")] * 2)
+    print_ratios(ratios | {"Memory at ten times the input": large.megabytes / small.megabytes})
 
 
 def main():

@@ -17,7 +17,7 @@ import conllu
 import spacy
 
 import sensetag
-from sensetag.corpora.tokeniser import Offsets
+from sensetag.corpora.offsets import Offsets
 
 
 def surface_forms(sentence):
