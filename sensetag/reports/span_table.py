@@ -52,7 +52,8 @@ class SpanTable:
         of_span, (distinct, places) = Lemmatiser.of(spans.sentences).of_span, spans.distinct()
 
         def cell(text: str) -> str:
-            return text if text.replace(" ", "").isalnum() else format_row([as_text(text)])
+            is_plain = text.isalnum() or text.replace(" ", "").isalnum()
+            return text if is_plain else format_row([as_text(text)])
 
         def chosen(texts: Iterable[str], rows: Integers) -> NDArray[np.object_]:
             return np.fromiter(texts, object).take(rows)

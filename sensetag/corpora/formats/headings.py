@@ -15,6 +15,7 @@ _TEXT_NAME = re.compile(
     r"|post|sentence|abstract|description|utterance|transcript|feedback|headline|document)s?",
     re.I,
 )
+_ID = re.compile(r"\S{0,30}\d\S{0,30}")
 _WORD = re.compile(r"(?<!\S)[^\w\s]*[^\W\d_]\S*")
 
 Record = Mapping[str, str]
@@ -57,6 +58,15 @@ def mean_words(cells: Iterable[str]) -> float:
     """The words of an average cell that is not empty. Numbers are no words."""
     counts = [len(_WORD.findall(cell[:1000])) for cell in cells if cell]
     return sum(counts) / len(counts) if counts else 0
+
+
+def count_title_rows(rows: Sequence[list[str]]) -> int:
+    """Of a table with no header: the lone cells above rows that all start with an id or a date."""
+    rows = list(map(trimmed, rows))
+    count = next((at for at, row in enumerate(rows) if len(row) > 1), 0)
+    are_ids = [bool(_ID.fullmatch(row[0])) for row in rows]
+    is_title = count <= _MAX_TITLE_ROWS and not any(are_ids[:count]) and all(are_ids[count:])
+    return count if is_title else 0
 
 
 def find_header(rows: Sequence[list[str]], wanted: str | None) -> int | None:

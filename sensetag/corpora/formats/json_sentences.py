@@ -154,7 +154,8 @@ def _offsets(record: dict[str, Any]) -> list[tuple[int, int]] | None:
         ]
     except (KeyError, TypeError, ValueError):
         return None
-    return offsets if found == record["tokens"] else None
+    are_places = all(0 <= start <= end < 2**53 for start, end in offsets)
+    return offsets if are_places and found == record["tokens"] else None
 
 
 def write_sentences(documents: Sequence[Document]) -> str:

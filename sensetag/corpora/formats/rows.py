@@ -11,7 +11,13 @@ from typing import NamedTuple, TypeVar
 from sensetag import files
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import FIELDS, Block, Format
-from sensetag.corpora.formats.headings import Record, choose_column, distinct_names, find_header
+from sensetag.corpora.formats.headings import (
+    Record,
+    choose_column,
+    count_title_rows,
+    distinct_names,
+    find_header,
+)
 from sensetag.corpora.source import Source
 from sensetag.corpora.tables import Row, trimmed
 from sensetag.errors import InputError
@@ -62,7 +68,7 @@ def read_rows(
     if not sample:
         return Sheet(iter(()))
     header = find_header([row.cells for row in sample], wanted)
-    skipped = 0 if header is None else header + 1
+    skipped = count_title_rows([row.cells for row in sample]) if header is None else header + 1
     # Below its header, Qualtrics has a row of questions and one of identifiers.
     if any(row.cells[0].startswith('{"ImportId"') for row in sample[skipped + 1 : skipped + 2]):
         skipped += 2
@@ -88,8 +94,8 @@ def read_rows(
     column = choose_column(source, names, [record(row) for row in sample[skipped:]], wanted)
     above = sample[skipped - 1].line if skipped else 0
     records = (row and (row.line, record(row)) for row in filled if not row or row.line > above)
-    notes = {None: " (no header)", 0: ""}
-    note = notes.get(header, f" (line {sample[0].line} starts a title)")
+    note = " (no header)" * (header is None)
+    note += f" (line {sample[0].line} starts a title)" * bool(skipped if header is None else header)
     return Sheet(
         as_documents(source, records, column), column, f"text in the column {column!r}{note}"
     )

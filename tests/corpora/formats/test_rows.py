@@ -146,3 +146,21 @@ def test_any_text_survives_its_cell(tmp_path_factory, texts):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_text(written([["id", "text"], *enumerate(texts)]), newline="")
     assert [text for text, _ in content(path)] == texts
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize("title", ["What our guests said\n", "What our guests said,\nIn May,\n,\n"])
+def test_a_title_above_a_table_with_no_header_is_no_row(tmp_path, title, separator):
+    rows = "1,The first was good.\n2,The second was not.\n3,The third was worse.\n"
+    (tmp_path / "a.csv").write_text((title + rows).replace(",", separator))
+    (tmp_path / "b.csv").write_text(rows)
+    assert content(tmp_path / "a.csv") == content(tmp_path / "b.csv")
+    assert len(content(tmp_path / "a.csv")) == 3
+
+
+@pytest.mark.parametrize("start", [-4, 2**70])
+def test_offsets_that_no_text_has_are_dropped(tmp_path, start):
+    record = {"text": "Dogs", "tokens": ["Dogs"], "labels": ["O"], "offsets": [[start, start + 4]]}
+    (tmp_path / "a.jsonl").write_text(json.dumps(record))
+    (document,) = read_documents(tmp_path / "a.jsonl")
+    assert [(each.forms, each.offsets) for each in document.sentences] == [(["Dogs"], None)]
