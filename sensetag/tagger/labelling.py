@@ -46,8 +46,10 @@ def find_labels(
     if model.pools_names and documents is None:
         documents = document_numbers(sentences)
     path = np.empty(total, np.int64)
+    # A network needs little memory for a token, and is quicker on longer batches.
+    most = BATCH_TOKENS * (3 if model.scorer.kind == "network" else 1)
     # Equal parts, since a short last part would share little work between its tokens.
-    for run in runs(lengths, total // (total // BATCH_TOKENS + 1) + 1):
+    for run in runs(lengths, total // (total // most + 1) + 1):
         batch = model.features.encode(sentences[run])
         scores, ours = model.scorer.scores(batch), slice(start, start + len(batch.types))
         path[ours], start = decoder.best(scores, batch.lengths), ours.stop
