@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from sensetag.vectorizer import SupersenseVectorizer as SupersenseVectorizer
     from sensetag.wordspace.space import Space as Space
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Document": "corpora.document",
