@@ -80,7 +80,7 @@ def test_another_language_is_refused(run):
 class RarestSense:
     """A scorer of senses that is sure of the one with the least weight."""
 
-    has_senses = True
+    kind, has_senses = "rarest", True
 
     def __init__(self, scorer):
         self.scores = scorer.scores

@@ -44,6 +44,7 @@ class Sheet(NamedTuple):
     column: str = ""
     # Where the text is, in words.
     detail: str = "with no rows"
+    names: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,8 @@ def read_rows(
     records = (row and (row.line, record(row)) for row in filled if not row or row.line > above)
     note = " (no header)" * (header is None)
     note += f" (line {sample[0].line} starts a title)" * bool(skipped if header is None else header)
-    return Sheet(
-        as_documents(source, records, column), column, f"text in the column {column!r}{note}"
-    )
+    detail = f"text in the column {column!r}{note}"
+    return Sheet(as_documents(source, records, column), column, detail, names)
 
 
 def _columns(body: Sequence[Row], header: Row | None, separator: str) -> tuple[list[str], int]:

@@ -12,6 +12,12 @@ from sensetag.corpora.document import Document
 from sensetag.corpora.formats.archives import is_archive, parsing, read_checked
 from sensetag.corpora.formats.base import Opened
 from sensetag.corpora.formats.headings import UnclearColumn
+from sensetag.corpora.formats.merged_cells import (
+    Merged,
+    filled_down,
+    merged_in_excel,
+    merged_in_ods,
+)
 from sensetag.corpora.formats.rows import Sheet, Table, as_blocks, read_rows
 from sensetag.corpora.source import Source
 from sensetag.corpora.tables import Row
@@ -33,14 +39,8 @@ class Xlsx(Table):
         if not (reading.format or is_xls or is_archive(source, cls.suffixes, b"xl/")):
             return None
         with parsing(source, cls.title):
-            from python_calamine import CalamineWorkbook, SheetVisibleEnum
-
-            book = CalamineWorkbook.from_filelike(read_checked(source))
-            shown = [
-                each for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
-            ]
-            sheets = [book.get_sheet_by_name(each.name) for each in shown]
-        tables = _tables(source, sheets, reading.text_column)
+            sheets, merged = _shown_sheets(source)
+        tables = _tables(source, sheets, merged, reading.text_column)
         first = next(iter(tables.values()), Sheet(iter(())))
         if len(tables) < 2:
             return cls(first.detail), as_blocks(source, first.documents)
@@ -48,7 +48,22 @@ class Xlsx(Table):
         return cls(f"{first.detail} of {len(tables)} sheets"), as_blocks(source, chain(*parts))
 
 
-def _tables(source: Source, sheets: list[Any], wanted: str | None) -> dict[str, Sheet]:
+def _shown_sheets(source: Source) -> tuple[list[Any], dict[str, Merged]]:
+    from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
+
+    book = CalamineWorkbook.from_filelike(file := read_checked(source))
+    names = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+    try:
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
+    except MergedCellsNotSupported:
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+        return sheets, merged_in_ods(file)
+    return sheets, {sheet.name: merged_in_excel(sheet) for sheet in sheets}
+
+
+def _tables(
+    source: Source, sheets: list[Any], merged: dict[str, Merged], wanted: str | None
+) -> dict[str, Sheet]:
     """The sheets with the longest one's column of text. Others hold notes or sums."""
     sheets, tables = [sheet for sheet in sheets if sheet.height], {}
     if sheets and not wanted:
@@ -56,7 +71,9 @@ def _tables(source: Source, sheets: list[Any], wanted: str | None) -> dict[str, 
         wanted = read_rows(source, _rows(longest), None).column
     for sheet in sheets:
         try:
-            tables[sheet.name] = read_rows(source, _rows(sheet), wanted)
+            table = read_rows(source, _rows(sheet), wanted)
+            documents = filled_down(table, merged[sheet.name], sheet.start[1])
+            tables[sheet.name] = table._replace(documents=documents)
         except UnclearColumn as error:
             if sheet is sheets[-1] and not tables:
                 raise

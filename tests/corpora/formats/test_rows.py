@@ -132,6 +132,31 @@ def test_every_sheet_with_texts_is_read(tmp_path):
     assert (last.name, last.metadata) == ("May row 3", {"sheet": "May", **EXPECTED[-1][1]})
 
 
+@pytest.mark.parametrize("name", ["a.xlsx", "a.ods"])
+@pytest.mark.parametrize("margin", [0, 2])
+def test_a_merged_cell_belongs_to_all_its_rows(tmp_path, name, margin):
+    pandas, _ = pytest.importorskip("pandas"), pytest.importorskip("python_calamine")
+    groups = ["patient", "patient", "patient", "carer", "nurse", "nurse"]
+    columns = {"group": groups, "id": range(6), "text": "It was fine.", "note": ["late", *[""] * 5]}
+    # pandas merges the cells that an index repeats.
+    frame = pandas.DataFrame(columns).set_index(["group", "id"])
+    frame.to_excel(tmp_path / name, startrow=margin, startcol=margin)
+    found = [(cells["group"], cells["note"]) for _, cells in content(tmp_path / name)]
+    assert found == list(zip(groups, columns["note"], strict=True))
+
+
+def test_a_merged_text_counts_once_and_a_merge_ends(tmp_path):
+    openpyxl, _ = pytest.importorskip("openpyxl"), pytest.importorskip("python_calamine")
+    book = openpyxl.Workbook()
+    for row in [["id", "text", "group"], [1, "It was fine.", "a"], [2], [3, "It was not."]]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.active.merge_cells("C2:C3")
+    book.save(tmp_path / "a.xlsx")
+    found = [(text, cells["group"]) for text, cells in content(tmp_path / "a.xlsx")]
+    assert found == [("It was fine.", "a"), ("", "a"), ("It was not.", "")]
+
+
 @pytest.mark.parametrize("to", ["columns", "conllu", "jsonl"])
 def test_a_tagged_table_reads_back_with_its_metadata(run, save, pet_model, to):
     text = 'text,kind\nDogs bark. The cats sleep.,"a = b\nc"\n,none\nDogs bark.,d\n'
