@@ -76,8 +76,8 @@ def test_english_tokens(text, expected):
             "CHAPTER I | Emma Woodhouse was rich and clever .",
         ),
         (
-            "It shut.[4] He left.[a][6] Why?² It fell.3 So",
-            "It shut . [ 4 ] | He left . [ a ] [ 6 ] | Why ? ² | It fell . 3 | So",
+            "It shut.[4] He left.[a][6] Why?²,³ It fell.3 So",
+            "It shut . [ 4 ] | He left . [ a ] [ 6 ] | Why ? ² , ³ | It fell . 3 | So",
         ),
         ('"Why?" Mr. Li asked. "Go!" I cried.', '" Why ? " Mr. Li asked . | " Go ! " I cried .'),
         (

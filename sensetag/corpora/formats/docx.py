@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sensetag.corpora.formats.archives import is_archive, parsing, read_checked
+from sensetag.corpora.formats.markup import FOOTNOTE_MARK
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.source import Source
 
@@ -42,4 +43,11 @@ def _paragraphs(root: Any) -> Iterator[str]:
     holders = qn("w:p"), qn("w:del"), qn("w:moveFrom")
     for paragraph in root.xpath(_PARAGRAPHS):
         runs = paragraph.iter(qn("w:r"))
-        yield "".join(run.text for run in runs if next(run.iterancestors(*holders)) is paragraph)
+        own = (run for run in runs if next(run.iterancestors(*holders)) is paragraph)
+        yield "".join(map(_without_mark, own))
+
+
+def _without_mark(run: Any) -> str:
+    text: str = run.text
+    is_raised = run.rPr is not None and run.rPr.superscript
+    return " " * (" " in text) if is_raised and FOOTNOTE_MARK.fullmatch(text) else text

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from sensetag.corpora.formats.markup import Role, name_of, prose_of
+from sensetag.corpora.formats.markup import Role, mark_role, name_of, prose_of
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.source import Source
 from sensetag.errors import InputError
@@ -13,7 +13,6 @@ _START = re.compile(r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+)?htm
 _FRAGMENT = re.compile(r"\s*<(head|body|div|p|h[1-6]|article|section|ul|table|doc)[\s>]", re.I)
 _OUR_OWN = '<meta name="generator" content="sensetag '
 _HIDDEN = re.compile(r"display\s*:\s*none")
-_FOOTNOTE_MARK = re.compile(r"\[[\w ]{1,20}\]|\d{1,3}|[*†‡]")
 
 _PARAGRAPHS = """address article aside blockquote body caption center dd details div dl doc dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main ol p pre
@@ -69,7 +68,8 @@ def _role(element: Any) -> Role:
     if element.attrib and (
         "hidden" in element.attrib
         or _HIDDEN.search(element.get("style", ""))
-        or element.get("role") in ("navigation", "banner", "contentinfo", "doc-noteref")
+        or element.get("role")
+        in ("navigation", "banner", "contentinfo", "doc-noteref", "doc-backlink")
         or "pagenum" in element.get("class", "")
     ):
         return Role.SKIPPED
@@ -77,6 +77,7 @@ def _role(element: Any) -> Role:
         # An article's own header holds its title. The site's is the same on every page.
         is_own = next(element.iterancestors("article", "main", "section"), None) is not None
         return Role.PARAGRAPH if is_own else Role.SKIPPED
-    is_code = name == "code" and element.getparent().tag == "pre"
-    is_mark = name == "sup" and _FOOTNOTE_MARK.fullmatch("".join(element.itertext()).strip())
-    return Role.SKIPPED if is_code or is_mark else _ROLES.get(name, Role.INLINE)
+    if name == "code" and element.getparent().tag == "pre":
+        return Role.SKIPPED
+    is_link = name == "a" and "#" in element.get("href", "")
+    return mark_role(element, name == "sup", is_link) or _ROLES.get(name, Role.INLINE)

@@ -8,6 +8,8 @@ from typing import Any
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 # No XML holds a NUL, so it can mark a break inside a word.
 _JOINT = re.compile(r"-? ?\0 ?")
+# What is no word where it is raised: the mark of a footnote, or numbered citations.
+FOOTNOTE_MARK = re.compile(r"\s*+(?:\[[\w ,–-]{1,20}\]|[\d,;–()*†‡ -]{1,30})\s*+")
 
 
 class Role(Enum):
@@ -26,6 +28,18 @@ class Role(Enum):
 def name_of(element: Any) -> str:
     """The tag in lower case, without its namespace."""
     return str(element.tag).rpartition("}")[2].lower()
+
+
+def mark_role(element: Any, is_raised: bool, is_link: bool) -> Role | None:
+    """The role of an element that marks a footnote. A link must cling to the word before it."""
+    if is_link and not is_raised:
+        previous = element.getprevious()
+        before = element.getparent().text if previous is None else previous.tail or "."
+        is_raised = bool(re.fullmatch(r"[^\s(\[]", (before or "")[-1:]))
+    if not (is_raised and FOOTNOTE_MARK.fullmatch(text := "".join(element.itertext()))):
+        return None
+    # It may hold the only space between two words.
+    return Role.SKIPPED if text == text.strip() else Role.WORD
 
 
 def prose_of(root: Any, role_of: Callable[[Any], Role]) -> str:

@@ -5,19 +5,20 @@ from functools import lru_cache
 from typing import Any
 
 from sensetag.corpora.formats.html import html_prose
-from sensetag.corpora.formats.markup import Role, name_of, prose_of
+from sensetag.corpora.formats.markup import Role, mark_role, name_of, prose_of
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.source import Source
 from sensetag.errors import InputError
 
 _START = re.compile(r"\s*(?:<!--.*?-->\s*)*+<(?:\?xml|!DOCTYPE|([A-Za-z][\w:.-]*)[\s>])", re.S)
 _ESCAPED_HTML = re.compile(r"</(?:p|a|div|span|b|i|em|strong|li)>|<br ?/?>")
+_RAISED = re.compile(r"\bsup(?:er|\b)")
 _NAMES = {
     Role.PARAGRAPH: "ab cell div head item lg list p row s sentence sp speaker speech title u",
     Role.LINE: "br l lb line",
     Role.WORD: "gap instance mw pc space tok token w wf word",
-    Role.INLINE: "abbr add b c choice corr em emph ex expan g hi i milestone pb reg seg span "
-    "strong sub sup supplied unclear",
+    Role.INLINE: "abbr add b bold c choice corr em emph ex expan g hi i italic milestone pb reg sc "
+    "seg span strong sub sup supplied unclear",
     Role.NOTE: "footnote note",
     Role.SKIPPED: "del facsimile figdesc fw header meta metadata rdg script standoff style "
     "teiheader",
@@ -93,6 +94,9 @@ def _role(element: Any, is_among_text: bool) -> Role:
         return Role.SKIPPED
     if element.get("break") == "no":
         return Role.JOINT
+    is_raised = bool(_RAISED.search(element.get("rend") or element.get("rendition") or name))
+    if role := mark_role(element, is_raised, name in ("ref", "xref")):
+        return role
     if name in ("title", "head") and is_among_text and name_of(parent) != "div":
         return Role.WORD
     return _ROLES.get(name) or (Role.WORD if is_among_text else Role.PARAGRAPH)

@@ -81,7 +81,9 @@ def pdf(*pages):
     objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"]
     font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
     for lines in pages:
-        text = "BT /F 12 Tf 14 TL 50 700 Td " + " ".join(f"({line}) '" for line in lines) + " ET"
+        text = (
+            "BT /F 12 Tf 14 TL 50 700 Td " + " ".join(f"T* ({each}) Tj" for each in lines) + " ET"
+        )
         place = f"/Parent 2 0 R/MediaBox[0 0 600 800]/Contents {len(objects) + 2} 0 R"
         objects += [
             f"<</Type/Page{place}{font}>>",
@@ -110,6 +112,42 @@ def pdf(*pages):
 def test_markup_gives_its_prose_whatever_the_name(save, name, text, expected):
     assert prose(save(text, name)) == expected
     assert prose(save("\ufeff" + text.replace("\n", "\r\n"), "a.txt")) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "mark"),
+    [
+        *(("a.html", f"<sup>{text}</sup>") for text in ("4", "4,5", "6–8", "[1, 2]", "†")),
+        ("a.html", '<a href="notes.xhtml#n1">1</a>'),
+        ("a.html", '<sup><a href="#a">1</a>,<a href="#b">2</a></sup>'),
+        ("a.xml", '<hi rend="superscript">4</hi>'),
+        ("a.xml", "<sup>4</sup>"),
+        ("a.xml", '<xref rid="n1">1</xref>'),
+    ],
+)
+def test_a_footnote_mark_is_no_part_of_its_word(save, name, mark):
+    text = f'<p>The horse{mark} ran on the 4<sup>th</sup>, as in part <a href="#p">3</a> of it</p>'
+    assert prose(save(text, name)) == "The horse ran on the 4th, as in part 3 of it"
+
+
+def test_a_mark_that_holds_a_space_joins_no_words(save):
+    assert prose(save("<p>horse<sup>4 </sup>ran</p>", "a.html")) == "horse 4 ran"
+
+
+def test_docx_leaves_out_raised_numbers(tmp_path):
+    document = pytest.importorskip("docx").Document()
+    paragraph = document.add_paragraph()
+    for at, text in enumerate(["The horse", "4,5 ", "ran on the 4", "th", " to the B12", "6", "."]):
+        paragraph.add_run(text).font.superscript = bool(at % 2)
+    document.save(tmp_path / "a.docx")
+    assert prose(tmp_path / "a.docx") == "The horse ran on the 4th to the B12."
+
+
+def test_pdf_leaves_out_raised_numbers(save):
+    pytest.importorskip("pypdfium2")
+    mark = ") Tj /F 7 Tf 5 Ts (4,5) Tj /F 12 Tf 0 Ts ("
+    lines = [f"The horse{mark} ran to the B12.{mark}", "12 dogs ran too."]
+    assert prose(save(pdf(lines), "a.pdf")) == "The horse ran to the B12.\n12 dogs ran too."
 
 
 def test_markdown_gives_its_prose(save):
