@@ -48,7 +48,7 @@ def split_table(
 
 
 def find_separator(lines: Sequence[str], source: str | Path = "") -> str:
-    """The tab, semicolon or comma that splits the most rows, or the one that the name promises.
+    """The tab, semicolon, comma or bar that splits the most rows, or the one the name promises.
 
     >>> find_separator(["id;text", "1;Well, yes", "2;No, no"])
     ';'
@@ -69,7 +69,8 @@ def find_separator(lines: Sequence[str], source: str | Path = "") -> str:
         return "\t"
     # A sign that splits every row comes first, since a few long cells hold many others. On a tie
     # the rarer sign wins, since texts hold commas of their own.
-    best = max("\t;,", key=lambda separator: rows_split(separator)[::-1])
+    has_bars = sum("|" in line and " | " not in line for line in filled) > len(filled) / 2
+    best = max("\t;," + "|" * has_bars, key=lambda separator: rows_split(separator)[::-1])
     count, is_whole = rows_split(best)
     return "\t" if is_tsv and not is_whole else best if count else ","
 

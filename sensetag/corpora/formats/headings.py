@@ -10,7 +10,7 @@ from sensetag.corpora.words import word_key
 from sensetag.errors import InputError
 
 _MAX_TITLE_ROWS = 10
-_TEXT_NAME = re.compile(
+TEXT_NAME = re.compile(
     r"(?:\w+[ _.-])?(?:text[oe]?|testo|body|content|review|comment|answer|response|message|tweet"
     r"|post|sentence|abstract|description|utterance|transcript|feedback|headline|document)s?",
     re.I,
@@ -38,7 +38,7 @@ def choose_column(
             raise UnclearColumn(source.name, None, problem)
         return found[0]
     lengths = {name: mean_words([row.get(name, "") for row in sample]) for name in names}
-    named = [name for name in names if _TEXT_NAME.fullmatch(name) and (lengths[name] or not sample)]
+    named = [name for name in names if TEXT_NAME.fullmatch(name) and (lengths[name] or not sample)]
     likely = [name for name in names if lengths[name] >= (1.2 if name in named else 3)]
     likely = likely or named or [name for name in names if lengths[name] >= 1.2]
     likely = likely or [name for name in names if lengths[name] or len(names) == 1]
@@ -74,7 +74,7 @@ def find_header(rows: Sequence[list[str]], wanted: str | None) -> int | None:
 
     def is_named(row: list[str]) -> bool:
         is_wanted = wanted and not wanted.isdecimal() and _key(wanted) in map(_key, row)
-        return bool(is_wanted) or any(map(_TEXT_NAME.fullmatch, row))
+        return bool(is_wanted) or any(map(TEXT_NAME.fullmatch, row))
 
     rows = list(map(trimmed, rows))
     # On a tie the later row wins, since a title comes first.

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import Opened
-from sensetag.corpora.formats.headings import choose_column
+from sensetag.corpora.formats.headings import Record, choose_column
+from sensetag.corpora.formats.json_rows import Object, as_object, layout_of, with_joined_text
 from sensetag.corpora.formats.json_sentences import (
     JsonSentences,
     flattened,
@@ -46,7 +47,7 @@ class JsonLines(Table):
         is_named = reading.format or source.suffix in (*cls.suffixes, ".json")
         if not (is_named or _JSON_START.match(source.start)):
             return None
-        objects: Iterator[tuple[int, dict[str, Any]] | None]
+        objects: Iterator[tuple[int, Object] | None]
         if _ONE_VALUE.match(source.start):
             objects = ((1, each) for each in _array(source))
         elif not reading.text_column and is_sentence(source):
@@ -54,15 +55,14 @@ class JsonLines(Table):
         else:
             lines = with_pauses(source, enumerate(source.lines(), 1), lambda each: each[1].strip())
             objects = (each and (each[0], parse_object(source.name, *each)) for each in lines)
-        sample, records = take_sample(
-            (each and (each[0], flattened(each[1])) for each in objects), bool
-        )
+        sample, records = take_sample(_records(objects, reading.text_column), bool)
         if not sample:
             return cls(), as_blocks(source, ())
         names = list(dict.fromkeys(name for _, record in sample for name in record))
         column = choose_column(source, names, [each for _, each in sample], reading.text_column)
+        joined = (each and with_joined_text(source.name, column, *each) for each in records)
         return cls(f"text under {column!r}"), as_blocks(
-            source, as_documents(source, records, column)
+            source, as_documents(source, joined, column)
         )
 
     @classmethod
@@ -70,15 +70,23 @@ class JsonLines(Table):
         return write_sentences(documents)
 
 
-def _array(source: Source) -> list[dict[str, Any]]:
-    """The objects of a JSON file: itself, or the array that it is or holds."""
+def _records(
+    objects: Iterator[tuple[int, Object] | None], wanted: str | None
+) -> Iterator[tuple[int, Record] | None]:
+    rows_of = None
+    for each in objects:
+        if each is None:
+            yield None
+            continue
+        rows_of = rows_of or layout_of(each[1], wanted)
+        yield from ((each[0], flattened(row)) for row in rows_of(each[1]))
+
+
+def _array(source: Source) -> list[Object]:
+    """The objects of a JSON file: itself, or the array that it is."""
     try:
         value = json.loads(source.text(), strict=False)
     except (ValueError, RecursionError) as error:
         problem = "this is not valid JSON. Give one object a line, or one array of objects"
         raise InputError(source.name, getattr(error, "lineno", None), problem) from error
-    if isinstance(value, dict):
-        arrays = [each for each in value.values() if isinstance(each, list) and each]
-        arrays = [each for each in arrays if isinstance(each[0], dict)]
-        value = arrays[0] if len(arrays) == 1 and "text" not in value else [value]
-    return [each if isinstance(each, dict) else {"text": each} for each in value]
+    return list(map(as_object, value if isinstance(value, list) else [value]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -25,6 +26,8 @@ from sensetag.errors import InputError
 logger = logging.getLogger(__name__)
 
 _SAMPLE_ROWS = 500
+# Scraped reviews keep it. White space of its length keeps offsets, and a bare return line numbers.
+_BREAK_TAG = re.compile(r"<(?:br|BR) ?/?>")
 # A header with all the names of one of these is that of our own results.
 _RESULTS = (
     {"document", "supersense"},
@@ -149,7 +152,8 @@ def as_documents(
             continue
         (line, record), number = each, number + 1
         metadata = {name: cell for name, cell in record.items() if name != column}
-        yield Document(source.name, f"row {number}", metadata, record.get(column, ""), (), line)
+        text = _BREAK_TAG.sub(lambda tag: "\r".ljust(len(tag[0])), record.get(column, ""))
+        yield Document(source.name, f"row {number}", metadata, text, (), line)
         empty += not record.get(column)
     if empty:
         logger.info("%s: %d of %d rows have no text in %r", source.name, empty, number, column)

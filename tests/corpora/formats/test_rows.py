@@ -31,7 +31,7 @@ def content(path, **options):
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.TSV", "a.txt", "a"])
-@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("separator", ",;\t|")
 def test_each_row_is_a_document_whatever_the_name(save, name, separator):
     assert content(save(written(ROWS, separator), name)) == EXPECTED
 
@@ -73,6 +73,8 @@ def test_tables_as_people_save_them_read_alike(save, data):
             "word,sentence,label\nbank,We sat on the bank,river\nbass,She plays the bass,music\n",
             "We sat on the bank",
         ),
+        ("Dog bites man | The Post\nMan bites dog | The Star\n", "Dog bites man | The Post"),
+        ("1,a|b,We slept well\n2,c|d,Too much noise\n", "We slept well"),
         ("review\nThe soup was cold\nGood\n", "The soup was cold"),
         ("The soup was cold.\nThe staff were kind.\n", "The soup was cold."),
         ('"note"\t"n"\n"1"\t"We slept well"\t5\n"2"\t"Too much noise"\t3\n', "We slept well"),
@@ -110,6 +112,52 @@ def test_json_values_become_cells(save):
     expected = [("My dog \ufffd barks", {"user.bio": "", "seen": "false", "tags": "[1]"})]
     for text in (json.dumps(tweet), json.dumps([tweet]), json.dumps({"data": [tweet]}, indent=1)):
         assert content(save(text)) == expected
+
+
+RECORDS = [{"id": 1, "answer": "We slept well."}, {"id": 2, "answer": "Too much noise."}]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("wanted", [None, "answer"])
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"data": RECORDS, "meta": {"pages": 1}, "title": "Our guests in May"},
+        {"id": [1, 2], "answer": ["We slept well.", "Too much noise."]},
+        {"id": {"0": 1, "1": 2}, "answer": {"0": "We slept well.", "1": "Too much noise."}},
+        [{"id": 1, "turns": [{"answer": "We slept well."}]}, {"turns": RECORDS[1:]}],
+        [{"id": 1, "answer": ["We", "slept", "well."]}, {"id": 2, "answer": ["Too much noise."]}],
+    ],
+)
+def test_json_gives_its_rows_however_it_holds_them(save, value, wanted, indent):
+    found = content(save(json.dumps(value, indent=indent), "a.json"), text_column=wanted)
+    assert found == [("We slept well.", {"id": "1"}), ("Too much noise.", {"id": "2"})]
+
+
+@pytest.mark.parametrize("key", ["text", "body", "story"])
+def test_an_object_with_its_own_text_is_one_row(save, key):
+    row = {key: "We slept well in Bath.", "names": [{"name": "Bath"}]}
+    assert [text for text, _ in content(save(json.dumps(row)))] == ["We slept well in Bath."]
+
+
+def test_an_array_is_joined_or_refused(save):
+    assert content(save('{"text": ["A title", "It rained."]}'))[0][0] == "A title\n\nIt rained."
+    with pytest.raises(InputError, match="line 1: 'data' is an array, and not of texts"):
+        content(save('{"columns": ["id", "a"], "data": [[1, "We all slept very well."]]}'))
+
+
+def test_a_break_tag_is_no_word_and_moves_no_offset(save):
+    cell = "Fine film<br /><br />Dogs bark<br>at night."
+    first, second = read_sentences(save(f"id,text\n1,{cell}\n", "a.csv"))
+    assert first.forms == ["Fine", "film"]
+    assert [cell[start:end] for start, end in second.offsets] == [
+        "Dogs",
+        "bark",
+        "at",
+        "night",
+        ".",
+    ]
+    assert second.line == 2
 
 
 def test_sentences_know_their_row(save):
