@@ -12,6 +12,8 @@ from sensetag.errors import InputError
 
 Object = dict[str, Any]
 
+# An object with more objects in it than this, and nothing else, is a table.
+_MOST_PARTS = 10
 _ARRAY = re.compile(r'\[(?:["{\[]|\]$)')
 
 
@@ -21,6 +23,8 @@ def layout_of(first: Object, wanted: str | None) -> Callable[[Object], list[Obje
     words = {name: mean_words([cell]) for name, cell in cells.items()}
     if max(words.values(), default=0) >= 2 and _is_columns(first):
         return _from_columns
+    if wanted not in cells and _is_by_id(first):
+        return _from_ids
     arrays = [key for key, value in first.items() if _is_rows(value)]
     if arrays:
         key = max(arrays, key=lambda name: words.get(name, 0))
@@ -55,6 +59,15 @@ def _from_array(key: str, value: Object) -> list[Object]:
 
 def as_object(value: object) -> Object:
     return value if isinstance(value, dict) else {"text": value}
+
+
+def _is_by_id(value: Object) -> bool:
+    has_ids = len(value) > _MOST_PARTS or all(re.search(r"\d", key) for key in value)
+    return has_ids and bool(value) and all(isinstance(each, dict) for each in value.values())
+
+
+def _from_ids(value: Object) -> list[Object]:
+    return [{"id": key} | as_object(row) for key, row in value.items()]
 
 
 def _is_columns(value: Object) -> bool:

@@ -71,6 +71,8 @@ def read_rows(
     sample, filled = take_sample(filled, lambda rows: len(rows) > 1)
     if not sample:
         return Sheet(iter(()))
+    # Files that were joined end to end repeat their header.
+    sample = sample[:1] + [row for row in sample[1:] if _bare(row) != _bare(sample[0])]
     header = find_header([row.cells for row in sample], wanted)
     skipped = count_title_rows([row.cells for row in sample]) if header is None else header + 1
     # Below its header, Qualtrics has a row of questions and one of identifiers.
@@ -97,11 +99,18 @@ def read_rows(
 
     column = choose_column(source, names, [record(row) for row in sample[skipped:]], wanted)
     above = sample[skipped - 1].line if skipped else 0
-    records = (row and (row.line, record(row)) for row in filled if not row or row.line > above)
+    again = None if header is None or width == 1 else _bare(sample[header])
+    body = (row for row in filled if not row or (row.line > above and _bare(row) != again))
+    records = (row and (row.line, record(row)) for row in body)
     note = " (no header)" * (header is None)
     note += f" (line {sample[0].line} starts a title)" * bool(skipped if header is None else header)
     detail = f"text in the column {column!r}{note}"
     return Sheet(as_documents(source, records, column), column, detail, names)
+
+
+def _bare(row: Row) -> list[str]:
+    """A byte order mark within a file also hides the quotes of the cell after it."""
+    return [row.cells[0].strip('\ufeff"'), *row.cells[1:]]
 
 
 def _columns(body: Sequence[Row], header: Row | None, separator: str) -> tuple[list[str], int]:

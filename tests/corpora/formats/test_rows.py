@@ -46,6 +46,7 @@ def test_each_row_is_a_document_whatever_the_name(save, name, separator):
         written([["Survey of guests"], ["Exported", "today"], [], *ROWS]),
         written([*ROWS[:2], ["", "", ""], [], *ROWS[2:], [], []]),
         written([[*row, "", ""] for row in ROWS]),
+        written(ROWS[:2]) + "\ufeff" + written([ROWS[0], *ROWS[2:]], quoting=csv.QUOTE_ALL),
         written([ROWS[0], ["Number", "Why so?", "Stars"], ['{"ImportId":"a"}'] * 3, *ROWS[1:]]),
         "".join(json.dumps(dict(zip(ROWS[0], row, strict=True))) + "\r\n\n" for row in ROWS[1:]),
     ],
@@ -82,6 +83,12 @@ def test_tables_as_people_save_them_read_alike(save, data):
 )
 def test_the_text_is_found_where_it_is_plain(save, text, first):
     assert content(save(text, "a.csv"))[0][0] == first
+
+
+def test_a_repeated_row_that_is_no_header_counts_again(save):
+    assert (
+        len(content(save("pos,We slept well\npos,We slept well\nneg,Far too loud\n", "a.csv"))) == 3
+    )
 
 
 def test_two_columns_of_text_need_naming(save):
@@ -125,6 +132,7 @@ RECORDS = [{"id": 1, "answer": "We slept well."}, {"id": 2, "answer": "Too much 
         {"data": RECORDS, "meta": {"pages": 1}, "title": "Our guests in May"},
         {"id": [1, 2], "answer": ["We slept well.", "Too much noise."]},
         {"id": {"0": 1, "1": 2}, "answer": {"0": "We slept well.", "1": "Too much noise."}},
+        {"1": {"answer": "We slept well."}, "2": {"answer": "Too much noise."}},
         [{"id": 1, "turns": [{"answer": "We slept well."}]}, {"turns": RECORDS[1:]}],
         [{"id": 1, "answer": ["We", "slept", "well."]}, {"id": 2, "answer": ["Too much noise."]}],
     ],
