@@ -62,7 +62,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
         # Imports and a model's tables make many objects that stay, so collecting seldom pays.
-        gc.set_threshold(100_000)
+        gc.set_threshold(500_000)
         atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
@@ -91,7 +92,7 @@ class Work:
             tagged = tagged.revised(self.revise) if self.revise else tagged
             return Outcome(job.file, job.size, self.rendering.render(tagged), note)
         except InputError as error:
-            return Outcome(job.file, job.size, error)
+            return Outcome(job.file, job.size, copy(error))
         finally:
             if was_collecting:
                 gc.enable()
