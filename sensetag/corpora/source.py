@@ -40,7 +40,11 @@ class Source:
         self.name, self.encoding = str(path), encoding
         self.suffix = "" if self.name == "-" else files.plain_name(path).suffix.lower()
         self.is_paused = False
-        self._chunks = _chunks(stream) if stream else self._read()
+        if stream:
+            self._chunks = _chunks(stream)
+        else:
+            # A generator that holds `self` would keep a faulty file open until the collector ran.
+            self._chunks = self._read_input() if self.name == "-" else _read_file(self.name)
 
     @cached_property
     def head(self) -> bytes:
@@ -105,10 +109,9 @@ class Source:
         encoding = declared_encoding(self.head) if self.encoding == "utf-8" else self.encoding
         return decode(chain([self.head], self._chunks), self.name, encoding)
 
-    def _read(self) -> Iterator[bytes]:
+    def _read_input(self) -> Iterator[bytes]:
         with files.open_bytes(self.name) as stream:
-            is_pipe = self.name == "-" and not files.file_identity("-")
-            if not (is_pipe and isinstance(stream, io.BufferedReader)):
+            if files.file_identity("-") or not isinstance(stream, io.BufferedReader):
                 yield from _chunks(stream)
                 return
             for data, self.is_paused in _bursts(stream.fileno(), files.BLOCK_CHARACTERS):
@@ -127,6 +130,11 @@ def declared_encoding(head: bytes) -> str:
         return "utf-8"
     # As in a browser. What could be matched as ASCII is no UTF-16, whatever it says.
     return {"iso8859-1": "cp1252", "ascii": "cp1252", "utf-16": "utf-8"}.get(name, name)
+
+
+def _read_file(name: str) -> Iterator[bytes]:
+    with files.open_bytes(name) as stream:
+        yield from _chunks(stream)
 
 
 def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
