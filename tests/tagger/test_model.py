@@ -3,6 +3,7 @@ import pickle
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas
@@ -67,6 +68,17 @@ def test_labels_confidences_and_probabilities_agree(en):
         for span in sentence.spans:
             share = rows[span.tokens[0], 1 + en.classes.index(span.supersense)]
             assert 0 < span.confidence <= share + 0.02
+
+
+@pytest.mark.parametrize("system", ["distilled", "linear"])
+def test_earlier_texts_change_no_bit_of_a_result(en, system):
+    examples = Path(__file__).parents[2] / "examples"
+    text, other = ((examples / name).read_text("utf-8") for name in ("harbour.txt", "reviews.csv"))
+    model = en if system == "distilled" else sensetag.train(en.tag(other), space="en-window")
+    # Each worker has met other words, and a copy has met none.
+    fresh, used = (pickle.loads(pickle.dumps(model)) for _ in range(2))
+    used.tag(other)
+    assert used.tag(text) == fresh.tag(text)
 
 
 def test_a_model_that_has_tagged_can_be_pickled(en):

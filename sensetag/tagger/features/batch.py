@@ -52,8 +52,10 @@ class Batch:
         return ranges(self.starts[sentences], self.lengths[sentences])
 
     def select(self, sentences: Integers) -> Batch:
-        """These sentences, with only the types that they use."""
-        kept, types = np.unique(self.types[self.tokens_of(sentences)], return_inverse=True)
+        """These sentences, with only the types that they use, in the order of the text."""
+        types = self.types[self.tokens_of(sentences)]
+        _, firsts, places = np.unique(types, return_index=True, return_inverse=True)
+        kept, types = types[np.sort(firsts)], firsts.argsort().argsort()[places]
         forms = [self.forms[number] for number in sentences.tolist()]
         tables = {name: getattr(self, name)[kept] for name in TYPE_TABLES}
         return Batch(forms, self.lengths[sentences], types, memory=Memory(len(kept)), **tables)

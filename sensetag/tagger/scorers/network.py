@@ -6,7 +6,7 @@ Most of its work is done once for each type, and little for each token.
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -173,7 +173,8 @@ class Network:
             for start in range(memory.done, count, _TYPES_AT_A_TIME):
                 new = slice(start, min(start + _TYPES_AT_A_TIME, count))
                 inputs = self.inputs(batch.attributes[new], batch.dense[new])
-                scores[new], parts[new] = self.type_layers(inputs, messages[:, new]).outputs
+                layers = self.type_layers(inputs, messages[:, new], _row_by_row)
+                scores[new], parts[new] = layers.outputs
                 memory.done = new.stop
         return tables
 
@@ -188,15 +189,17 @@ class Network:
             embedded += self.embeddings[rows]
         return np.hstack([embedded, dense])
 
-    def type_layers(self, inputs: Floats, messages: Floats) -> TypeLayers:
+    def type_layers(
+        self, inputs: Floats, messages: Floats, product: Callable[..., Floats] = np.matmul
+    ) -> TypeLayers:
         """Also fills in `messages`."""
         weights = self.weights
-        hidden = inputs @ weights.hidden
+        hidden = product(inputs, weights.hidden)
         hidden += weights.hidden_bias
-        np.matmul(_rectified(hidden), weights.messages, out=messages)
+        product(_rectified(hidden), weights.messages, out=messages)
         messages[NEAR.index(0)] += weights.near_bias
         messages[-1] += 1
-        outputs = inputs @ weights.direct
+        outputs = product(inputs, weights.direct)
         outputs += weights.output_bias
         return TypeLayers(inputs, hidden, np.hsplit(outputs, [self.label_count]))
 
@@ -238,6 +241,13 @@ class Network:
 
 def _whole(table: Floats | Quantised) -> Floats:
     return table[np.arange(table.shape[0])]
+
+
+def _row_by_row(rows: Floats, matrices: Floats, out: Floats | None = None) -> Floats:
+    """A matrix product rounds a row by its place, and workers meet types in different orders."""
+    wanted = None if out is None else out[..., None, :]
+    products: Floats = np.matmul(rows[:, None], matrices[..., None, :, :], out=wanted)
+    return products[..., 0, :]
 
 
 def _rectified(sums: Floats) -> Floats:
