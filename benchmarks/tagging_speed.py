@@ -12,7 +12,7 @@ import argparse
 import subprocess
 import sys
 from collections import Counter, defaultdict
-from itertools import chain
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 from processes import (
@@ -112,8 +112,9 @@ def compare(work, repeats, english, italian, earlier):
     for kind in ("columns", "raw text", "one sentence") if earlier else ():
         python = ["env", f"PYTHONPATH={earlier}", sys.executable, "-P"]
         short[f"Earlier, {kind}"] = [*python, *short[f"English, {kind}"][1:]]
-    # In turns, so that a slow spell of the machine falls on all alike.
-    rounds = [list(map(timed, short.values())) for _ in range(repeats)]
+    # In turns and both ways, so that neither a slow spell nor the run before favours any.
+    orders = islice(cycle([1, -1]), repeats)
+    rounds = [list(map(timed, [*short.values()][::step]))[::step] for step in orders]
     runs = dict(zip(short, map(min, zip(*rounds, strict=True)), strict=True))
     runs["English, 1 job"] = timed(tag("large.tsv"))
     runs["English, 2 jobs"] = timed(tag("large.tsv", jobs=2))
