@@ -5,6 +5,7 @@ Most of its work is done once for each type, and little for each token.
 
 from __future__ import annotations
 
+import math
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -180,7 +181,7 @@ class Network:
 
     def blank_messages(self, types: int) -> Floats:
         """What each type adds at each of NEAR, then its gate. A last type of zeros is padding."""
-        return np.zeros((len(NEAR) + 1, types + 1, len(self.weights.near_bias)), np.float32)
+        return _aligned_zeros(len(NEAR) + 1, types + 1, len(self.weights.near_bias))
 
     def inputs(self, attributes: Integers, dense: Floats) -> Floats:
         first, *others = (attributes + self.features.first_rows).T
@@ -243,6 +244,13 @@ def _whole(table: Floats | Quantised) -> Floats:
     return table[np.arange(table.shape[0])]
 
 
+def _aligned_zeros(*shape: int) -> Floats:
+    """Rows that start on a cache line are quicker to fetch."""
+    size = math.prod(shape)
+    zeros = np.zeros(size + 16, np.float32)
+    return zeros[-zeros.ctypes.data % 64 // 4 :][:size].reshape(shape)
+
+
 def _row_by_row(rows: Floats, matrices: Floats, out: Floats | None = None) -> Floats:
     """A matrix product rounds a row by its place, and workers meet types in different orders."""
     wanted = None if out is None else out[..., None, :]
@@ -270,7 +278,8 @@ def themes(vectors: Floats, sentences: Integers, wanted: Integers) -> Floats:
 
 def read_scorer(stored: Stored, features: Features) -> Network:
     names = (_STORED_NAMES.get(name, name) for name in Weights._fields)
-    weights = Weights(*(np.array(stored.array(name)) for name in names))
+    # Mapped arrays start on a cache line too.
+    weights = Weights(*map(stored.array, names))
     network = Network(
         features, Quantised.read(stored, "embeddings"), weights, stored.array("plain-words")
     )
