@@ -73,13 +73,12 @@ class JsonLines(Table):
 def _records(
     objects: Iterator[tuple[int, Object] | None], wanted: str | None
 ) -> Iterator[tuple[int, Record] | None]:
-    rows_of = None
+    sample, objects = take_sample(objects, bool)
+    if not sample:
+        return
+    rows_of = layout_of([value for _, value in sample], wanted)
     for each in objects:
-        if each is None:
-            yield None
-            continue
-        rows_of = rows_of or layout_of(each[1], wanted)
-        yield from ((each[0], flattened(row)) for row in rows_of(each[1]))
+        yield from [(each[0], flattened(row)) for row in rows_of(each[1])] if each else [None]
 
 
 def _array(source: Source) -> list[Object]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -17,10 +17,11 @@ _MOST_PARTS = 10
 _ARRAY = re.compile(r'\[(?:["{\[]|\]$)')
 
 
-def layout_of(first: Object, wanted: str | None) -> Callable[[Object], list[Object]]:
+def layout_of(sample: Sequence[Object], wanted: str | None) -> Callable[[Object], list[Object]]:
     """What gives the rows of each object of a file. `wanted` is --text-column."""
-    cells = flattened(first)
-    words = {name: mean_words([cell]) for name, cell in cells.items()}
+    first, records = sample[0], list(map(flattened, sample))
+    cells = records[0]
+    words = {name: mean_words(each.get(name, "") for each in records) for name in cells}
     if max(words.values(), default=0) >= 2 and _is_columns(first):
         return _from_columns
     if wanted not in cells and _is_by_id(first):

@@ -148,6 +148,13 @@ def test_an_object_with_its_own_text_is_one_row(save, key):
     assert [text for text, _ in content(save(json.dumps(row)))] == ["We slept well in Bath."]
 
 
+def test_a_short_first_text_does_not_make_rows_of_an_array(save):
+    awards = [{"description": "Given by a kind stranger"}]
+    texts = ["lol", "We all slept very well in Bath.", "It was too loud for us."]
+    rows = [{"body": text, "awards": awards * (text == "lol")} for text in texts]
+    assert [text for text, _ in content(save("\n".join(map(json.dumps, rows))))] == texts
+
+
 def test_an_array_is_joined_or_refused(save):
     assert content(save('{"text": ["A title", "It rained."]}'))[0][0] == "A title\n\nIt rained."
     with pytest.raises(InputError, match="line 1: 'data' is an array, and not of texts"):
