@@ -41,6 +41,10 @@ class InputError(SensetagError):
         super().__init__(source, line, problem)
         self.source, self.line, self.problem = str(source), line, problem
 
+    def without_traceback(self) -> "InputError":
+        """For a fault that is kept to the end of a run, whose frames hold its file's content."""
+        return InputError(self.source, self.line, self.problem)
+
     def __str__(self) -> str:
         return f"{self._place}: {_FLAG.sub(_as_parameter, self.problem)}"
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
@@ -92,7 +91,7 @@ class Work:
             tagged = tagged.revised(self.revise) if self.revise else tagged
             return Outcome(job.file, job.size, self.rendering.render(tagged), note)
         except InputError as error:
-            return Outcome(job.file, job.size, copy(error))
+            return Outcome(job.file, job.size, error.without_traceback())
         finally:
             if was_collecting:
                 gc.enable()

@@ -7,7 +7,6 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, groupby, islice
@@ -124,8 +123,7 @@ class Pipeline:
                     yield Job(number, (format, block), is_first)
                     is_first &= not block.size
             except InputError as error:
-                # Faults are kept to the end, and a traceback would keep the file's content too.
-                yield Job(number, copy(error))
+                yield Job(number, error.without_traceback())
             except OSError as error:
                 yield Job(number, InputError(path, None, error.strerror or str(error)))
 
