@@ -76,9 +76,10 @@ def test_english_tokens(text, expected):
             "CHAPTER I | Emma Woodhouse was rich and clever .",
         ),
         (
-            "It shut.[4] He left.[a][6] Why?²,³ It fell.3 So",
-            "It shut . [ 4 ] | He left . [ a ] [ 6 ] | Why ? ² , ³ | It fell . 3 | So",
+            "It shut.[4] He left.[a][6] Why?² It fell.3 So",
+            "It shut . [ 4 ] | He left . [ a ] [ 6 ] | Why ? ² | It fell . 3 | So",
         ),
+        ("Why?²,³ It fell.", "Why ? ² , ³ | It fell ."),
         ('"Why?" Mr. Li asked. "Go!" I cried.', '" Why ? " Mr. Li asked . | " Go ! " I cried .'),
         (
             '"Why?" Ann ran. "Go!" He said no more.',

@@ -1,6 +1,5 @@
 """What the zipped formats share: telling them apart, and a limit on their unpacked size."""
 
-import gc
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,8 +32,6 @@ def read_checked(source: Source) -> io.BytesIO:
 @contextmanager
 def parsing(source: Source, title: str) -> Iterator[None]:
     """Names the file, whichever error its format's library raises."""
-    # The last document may linger in a cycle of few objects and many megabytes.
-    gc.collect(0)
     try:
         with needs_extra("documents"):
             yield

@@ -1,5 +1,6 @@
 """Word documents (extra `documents`): paragraphs, tables and notes, with changes accepted."""
 
+import gc
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,6 +23,8 @@ class Docx(Prose):
 
     @classmethod
     def prose(cls, source: Source) -> str:
+        # python-docx leaves each document in a cycle of few objects and many megabytes.
+        gc.collect(0)
         with parsing(source, cls.title):
             import docx
             from docx.oxml import parse_xml

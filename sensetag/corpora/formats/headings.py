@@ -54,6 +54,11 @@ def choose_column(
     )
 
 
+def is_among(wanted: str | None, names: Iterable[str]) -> bool:
+    """Whether --text-column is one of these names, and no number."""
+    return bool(wanted and not wanted.isdecimal() and _key(wanted) in map(_key, names))
+
+
 def mean_words(cells: Iterable[str]) -> float:
     """The words of an average cell that is not empty. Numbers are no words."""
     counts = [len(_WORD.findall(cell[:1000])) for cell in cells if cell]
@@ -73,8 +78,7 @@ def find_header(rows: Sequence[list[str]], wanted: str | None) -> int | None:
     """The place of the header among the first rows. Those above it are a title."""
 
     def is_named(row: list[str]) -> bool:
-        is_wanted = wanted and not wanted.isdecimal() and _key(wanted) in map(_key, row)
-        return bool(is_wanted) or any(map(TEXT_NAME.fullmatch, row))
+        return is_among(wanted, row) or any(map(TEXT_NAME.fullmatch, row))
 
     rows = list(map(trimmed, rows))
     # On a tie the later row wins, since a title comes first.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from sensetag.corpora.formats.headings import TEXT_NAME, Record, mean_words
+from sensetag.corpora.formats.headings import TEXT_NAME, Record, is_among, mean_words
 from sensetag.corpora.formats.json_sentences import flattened
 from sensetag.errors import InputError
 
@@ -20,27 +20,27 @@ _ARRAY = re.compile(r'\[(?:["{\[]|\]$)')
 def layout_of(sample: Sequence[Object], wanted: str | None) -> Callable[[Object], list[Object]]:
     """What gives the rows of each object of a file. `wanted` is --text-column."""
     first, records = sample[0], list(map(flattened, sample))
-    cells = records[0]
-    words = {name: mean_words(each.get(name, "") for each in records) for name in cells}
+    words = {name: mean_words(each.get(name, "") for each in records) for name in records[0]}
     if max(words.values(), default=0) >= 2 and _is_columns(first):
         return _from_columns
-    if wanted not in cells and _is_by_id(first):
+    if not is_among(wanted, words) and _is_by_id(first):
         return _from_ids
-    arrays = [key for key, value in first.items() if _is_rows(value)]
-    if arrays:
+    if arrays := [key for key, value in first.items() if _is_rows(value)]:
         key = max(arrays, key=lambda name: words.get(name, 0))
-        own = [name for name in cells if name not in arrays]
-        if wanted and not wanted.isdecimal():
-            has_text = wanted.lower() in map(str.lower, own)
-        else:
-            most = words.get(key, 0)
-            has_text = "text" in own or any(
-                words[name] >= 3 if TEXT_NAME.fullmatch(name) else words[name] > most
-                for name in own
-            )
-        if not has_text:
+        own = {name: count for name, count in words.items() if name not in arrays}
+        if not _has_own_text(own, words.get(key, 0), wanted):
             return partial(_from_array, key)
     return lambda row: [row]
+
+
+def _has_own_text(words: dict[str, float], in_array: float, wanted: str | None) -> bool:
+    """`words` has the mean words of each cell beside the array."""
+    if wanted and not wanted.isdecimal():
+        return is_among(wanted, words)
+    return "text" in words or any(
+        count >= 3 if TEXT_NAME.fullmatch(name) else count > in_array
+        for name, count in words.items()
+    )
 
 
 def _is_rows(value: object) -> bool:

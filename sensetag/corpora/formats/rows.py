@@ -26,7 +26,7 @@ from sensetag.errors import InputError
 logger = logging.getLogger(__name__)
 
 _SAMPLE_ROWS = 500
-# Scraped reviews keep it. White space of its length keeps offsets, and a bare return line numbers.
+# Common in scraped reviews. It becomes a padded bare return, which moves no offset or line number.
 _BREAK_TAG = re.compile(r"<(?:br|BR) ?/?>")
 # A header with all the names of one of these is that of our own results.
 _RESULTS = (
