@@ -94,7 +94,8 @@ def _role(element: Any, is_among_text: bool) -> Role:
         return Role.SKIPPED
     if element.get("break") == "no":
         return Role.JOINT
-    is_raised = bool(_RAISED.search(element.get("rend") or element.get("rendition") or name))
+    rendering = element.get("rend") or element.get("rendition", "")
+    is_raised = name == "sup" or bool(_RAISED.search(rendering))
     if role := mark_role(element, is_raised, name in ("ref", "xref")):
         return role
     if name in ("title", "head") and is_among_text and name_of(parent) != "div":

@@ -122,12 +122,17 @@ def test_markup_gives_its_prose_whatever_the_name(save, name, text, expected):
         ("a.html", '<sup><a href="#a">1</a>,<a href="#b">2</a></sup>'),
         ("a.xml", '<hi rend="superscript">4</hi>'),
         ("a.xml", "<sup>4</sup>"),
+        ("a.xml", '<sup rend="small">4</sup>'),
         ("a.xml", '<xref rid="n1">1</xref>'),
     ],
 )
 def test_a_footnote_mark_is_no_part_of_its_word(save, name, mark):
     text = f'<p>The horse{mark} ran on the 4<sup>th</sup>, as in part <a href="#p">3</a> of it</p>'
     assert prose(save(text, name)) == "The horse ran on the 4th, as in part 3 of it"
+
+
+def test_only_sup_is_raised_by_its_name(save):
+    assert prose(save("<p>Ask <supervisor>12</supervisor> now</p>", "a.xml")) == "Ask 12 now"
 
 
 def test_a_mark_that_holds_a_space_joins_no_words(save):
