@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 import sensetag
-from sensetag import hub
+from sensetag.core import hub
 from sensetag.tagger.scorers import quantising
 
 

@@ -27,8 +27,8 @@ from processes import (
     print_ratios,
 )
 
+from sensetag.core.files import open_bytes
 from sensetag.corpora.wikipedia.sources import read_documents
-from sensetag.files import open_bytes
 from sensetag.wordspace.tokens import split_words
 
 PAGES_PER_STREAM = 100

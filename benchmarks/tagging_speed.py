@@ -65,7 +65,7 @@ def row_maker(train):
 
 def write_input(path, texts, language, tokens, row=None):
     """At least `tokens` tokens of `texts`, as raw text or, given `row`, as columns."""
-    from sensetag.corpora.tokeniser import Tokeniser
+    from sensetag.corpora.text.tokeniser import Tokeniser
 
     tokeniser, written = Tokeniser(language), 0
     with path.open("w", encoding="utf-8") as stream:

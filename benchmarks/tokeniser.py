@@ -17,7 +17,7 @@ import conllu
 import spacy
 
 import sensetag
-from sensetag.corpora.offsets import Offsets
+from sensetag.corpora.text.offsets import Offsets
 
 
 def surface_forms(sentence):

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
+from sensetag.core.files import read_blocks
 from sensetag.corpora.raganato import read_keys, read_texts
-from sensetag.files import read_blocks
 from sensetag.reports.tables import Table
 from sensetag.similarity.lesk import CandidateSenses
 from sensetag.similarity.resources import Resources

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import ortho_group
 
+from sensetag.core.storage import BUILTIN
 from sensetag.corpora.wordnet.graph import WordNet
 from sensetag.similarity.bags import normalise
 from sensetag.similarity.inventory import Inventory
-from sensetag.storage import BUILTIN
 from sensetag.wordspace.space import Space
 
 # Past these, a word is kept only if WordNet has it: the rest are mostly numbers and rare names.

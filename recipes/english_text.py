@@ -5,7 +5,7 @@ from pathlib import Path
 
 from selection import Forms, choose, prose
 
-from sensetag.corpora.tokeniser import Tokeniser
+from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.corpora.wikipedia.sources import read_documents
 from sensetag.tagger.features.vectors import WordVectors
 from sensetag.tagger.lexicon import Lexicon

@@ -12,11 +12,11 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
-from sensetag import storage
+from sensetag.core import storage
+from sensetag.core.arrays import Quantised
 from sensetag.corpora.lexicons import synset_of
 from sensetag.corpora.wordnet.files import read_senses
 from sensetag.corpora.wordnet.graph import WordNet
-from sensetag.tagger.arrays import Quantised
 from sensetag.tagger.lexicon import synset_numbers
 from sensetag.tagger.lexicon.glosses import KIND, Glosses
 
@@ -47,7 +47,7 @@ def encode(texts: list[str]) -> np.ndarray:
     """Mean-pooled, normalised, centred and projected on the strongest components."""
     import torch
 
-    from sensetag.hub import open_encoder
+    from sensetag.core.hub import open_encoder
 
     tokeniser, body = open_encoder(ENCODER)
     order = np.argsort(list(map(len, texts)))

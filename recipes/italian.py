@@ -11,10 +11,10 @@ from multilingual import ENCODER, trust_wordnets_less
 from selection import Forms, choose, prose
 from teaching import card, kept, labelled_by, open_teacher, read_options, sentence_of
 
+from sensetag.core.arrays import Quantised
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.words import word_key
+from sensetag.corpora.text.words import word_key
 from sensetag.tagger import distilling
-from sensetag.tagger.arrays import Quantised
 from sensetag.tagger.model import Model
 from sensetag.tagger.soft_targets import SoftTargets
 

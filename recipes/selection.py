@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.preprocessing import normalize
 
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.corpora.words import word_key
+from sensetag.corpora.text.tokeniser import Tokeniser
+from sensetag.corpora.text.words import word_key
 from sensetag.tagger.features.vectors import WordVectors
 from sensetag.tagger.lexicon import Lexicon
 

@@ -13,9 +13,9 @@ from xml.etree import ElementTree
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, UNANNOTATED
 from sensetag.corpora.lexicons import lemma_key, supersense_of, synset_of
 from sensetag.corpora.reading import read_corpus
-from sensetag.corpora.tokeniser import Tokeniser
+from sensetag.corpora.text.tokeniser import Tokeniser
+from sensetag.corpora.text.words import word_key
 from sensetag.corpora.wordnet.files import find_corpus, read_senses
-from sensetag.corpora.words import word_key
 from sensetag.tagger.lexicon import Lexicon
 
 ANY_NOUN = "|".join(name for name in SUPERSENSES if name.startswith("noun."))

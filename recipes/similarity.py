@@ -10,8 +10,8 @@ from pathlib import Path
 
 from similarity_data import MODELS, Data, add_arguments
 
+from sensetag.core.storage import BUILTIN
 from sensetag.similarity.training import build_model
-from sensetag.storage import BUILTIN
 
 ENCODER_ROW = (
     "| all-mpnet-base-v2 (Sentence Transformers) | Encoder, downloaded on first use | "

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sensetag import storage
+from sensetag.core import storage
 from sensetag.corpora.pairs import read_pairs, task_files
 from sensetag.similarity.levels import TextPair, level_in_name
 from sensetag.similarity.measures import (

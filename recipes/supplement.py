@@ -11,7 +11,7 @@ from sense_corpora import Word, Words, span
 
 from sensetag.corpora.labels import OUTSIDE, chunks
 from sensetag.corpora.lexicons import english_entries, lemma_key, synset_of
-from sensetag.corpora.tokeniser import Tokeniser
+from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.corpora.wordnet.files import read_senses
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.lexicon.morphology import VERB, Morphology

@@ -16,11 +16,11 @@ import numpy as np
 import torch
 from sense_corpora import Words
 
+from sensetag.core.files import open_binary_output
+from sensetag.core.progress import silent
+from sensetag.core.storage import BUILTIN
 from sensetag.corpora.labels import SUPERSENSES
 from sensetag.corpora.sentence import Sentence
-from sensetag.files import open_binary_output
-from sensetag.progress import silent
-from sensetag.storage import BUILTIN
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features.inputs import Inputs
 from sensetag.tagger.learners import frozen

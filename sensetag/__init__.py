@@ -9,7 +9,7 @@ import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sensetag.errors import SensetagError as SensetagError
+from sensetag.core.errors import SensetagError as SensetagError
 
 if TYPE_CHECKING:
     from sensetag.corpora.document import Document as Document
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from sensetag.corpora.sentence import Sentence as Sentence
     from sensetag.corpora.sentence import Span as Span
     from sensetag.corpora.sentence import Token as Token
+    from sensetag.pipeline.findings import concordance as concordance
+    from sensetag.pipeline.findings import count as count
+    from sensetag.pipeline.findings import keyness as keyness
+    from sensetag.pipeline.tagging import tag_files as tag_files
     from sensetag.reports.results import Results as Results
-    from sensetag.runner.findings import concordance as concordance
-    from sensetag.runner.findings import count as count
-    from sensetag.runner.findings import keyness as keyness
-    from sensetag.runner.tagging import tag_files as tag_files
     from sensetag.tagger.comparison import compare as compare
     from sensetag.tagger.distilling import distil as distil
     from sensetag.tagger.lexicon import Lexicon as Lexicon
@@ -46,15 +46,15 @@ _HOMES = {
     "SupersenseVectorizer": "vectorizer",
     "Token": "corpora.sentence",
     "compare": "tagger.comparison",
-    "concordance": "runner.findings",
-    "count": "runner.findings",
+    "concordance": "pipeline.findings",
+    "count": "pipeline.findings",
     "distil": "tagger.distilling",
-    "keyness": "runner.findings",
+    "keyness": "pipeline.findings",
     "read_corpus": "corpora.reading",
     "read_documents": "corpora.reading",
     "read_sentences": "corpora.reading",
     "score": "tagger.scoring",
-    "tag_files": "runner.tagging",
+    "tag_files": "pipeline.tagging",
     "train": "tagger.training",
 }
 __all__ = ["SensetagError", "load"]

@@ -9,9 +9,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sensetag.corpora.languages.codes import has_spaces, two_letter_code
+from sensetag.core.errors import SensetagError, needs_extra
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError, needs_extra
+from sensetag.corpora.text.languages.codes import has_spaces, two_letter_code
 
 with needs_extra("spacy"):
     from spacy.language import Language
@@ -91,7 +91,7 @@ class SupersenseTagger:
 
 
 def _load(name: str, language: str) -> Model:
-    from sensetag import storage
+    from sensetag.core import storage
     from sensetag.tagger.model import Model
 
     # A model of one language was chosen by the user, whatever the pipeline's is.

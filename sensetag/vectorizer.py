@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from sensetag.pipeline.texts import Texts
 from sensetag.reports.groups import Grouping
-from sensetag.runner.texts import Texts
 from sensetag.tagger.corrections import Given
 from sensetag.tagger.model import Model
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from sensetag.errors import SensetagError
+from sensetag.core.errors import SensetagError
 
 spacy = pytest.importorskip("spacy")
 

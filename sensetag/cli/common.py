@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sensetag.errors import SensetagError, printable
-from sensetag.progress import Progress
+from sensetag.core.errors import SensetagError, printable
+from sensetag.core.progress import Progress
 
 if TYPE_CHECKING:
-    from sensetag.runner.texts import Texts
+    from sensetag.pipeline.texts import Texts
 
 Encoding = Annotated[str, typer.Option(help="Encoding of the input, such as cp1252 or utf-16.")]
 Format = Annotated[
@@ -43,6 +43,14 @@ TextColumn = Annotated[
     ),
 ]
 Lines = Annotated[bool, typer.Option("--lines", help="Each line of raw text is one sentence.")]
+Header = Annotated[
+    bool | None,
+    typer.Option(
+        "--header/--no-header",
+        help="Whether a table's first row names its columns.",
+        show_default="by its shape",
+    ),
+]
 Inputs = Annotated[
     list[Path],
     typer.Argument(
@@ -187,7 +195,7 @@ def skipping_faults() -> Iterator[Callable[[SensetagError], None]]:
 @contextmanager
 def opening_texts(paths: Path | list[Path], context: typer.Context) -> Iterator["Texts"]:
     """The texts of a command, under those of its options that `Texts` takes."""
-    from sensetag.runner.texts import Options, Texts
+    from sensetag.pipeline.texts import Options, Texts
 
     options = {
         key: value for key, value in context.params.items() if key in Options.__annotations__

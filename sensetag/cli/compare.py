@@ -12,8 +12,8 @@ from typer.core import TyperCommand
 from sensetag.cli.common import Columns, Encoding, Format, Json, Seed, show_progress
 from sensetag.cli.score import Classes, Html
 from sensetag.cli.train import Gazetteers, LexiconName, Use, columns_to_use
-from sensetag.errors import SensetagError
-from sensetag.files import open_output
+from sensetag.core.errors import SensetagError
+from sensetag.core.files import open_output
 
 app = typer.Typer()
 

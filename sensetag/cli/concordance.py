@@ -60,10 +60,10 @@ def concordance(
     scheduler: Scheduler = None,
 ) -> None:
     """Show each span of a class or a lemma in its context."""
+    from sensetag.pipeline.reporting import find_lines, open_report
     from sensetag.reports.concordance import WIDTH, concordance_rows, fitting_width, write_aligned
     from sensetag.reports.groups import Grouping
     from sensetag.reports.pages import render
-    from sensetag.runner.reporting import find_lines, open_report
 
     with opening_texts(paths, context) as texts, open_report(output, [texts], to) as (stream, to):
         if width is None:

@@ -35,10 +35,10 @@ def convert(
     language: Language = None,
 ) -> None:
     """Write a corpus in another format, with its labels as IOB2. --model splits raw text."""
+    from sensetag.core.files import list_files, open_output
     from sensetag.corpora import writing
     from sensetag.corpora.reading import Reading
-    from sensetag.files import list_files, open_output
-    from sensetag.runner.pipeline import Pipeline
+    from sensetag.pipeline.pipeline import Pipeline
 
     reading, pipeline = (
         Reading(format, columns, encoding, text_column, lines),

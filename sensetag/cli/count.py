@@ -52,8 +52,8 @@ def count(
     scheduler: Scheduler = None,
 ) -> None:
     """Count the super-senses of each document or group: as CSV, or with -o as .tsv or .html."""
+    from sensetag.pipeline.reporting import count_texts, open_report
     from sensetag.reports.count_page import CountPage
-    from sensetag.runner.reporting import count_texts, open_report
 
     with opening_texts(paths, context) as texts, open_report(output, [texts]) as (stream, to):
         page = CountPage() if to == "html" else None

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from sensetag import storage
 from sensetag.cli.common import Json
-from sensetag.errors import SensetagError
+from sensetag.core import storage
+from sensetag.core.errors import SensetagError
 
 app = typer.Typer()
 

@@ -53,9 +53,9 @@ def keyness(
     scheduler: Scheduler = None,
 ) -> None:
     """Find the super-senses that set two corpora, or groups of documents, apart."""
+    from sensetag.pipeline.reporting import compare_texts, open_report
     from sensetag.reports.keyness_page import write_keyness_page
     from sensetag.reports.sample import Sample
-    from sensetag.runner.reporting import compare_texts, open_report
 
     with opening_texts(paths if by else paths[0], context) as texts:
         sides = [texts, *map(texts.others, [] if by else paths[1:3])]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sensetag.cli.common import Json
-from sensetag.errors import SensetagError
+from sensetag.core.errors import SensetagError
 
 app = typer.Typer()
 

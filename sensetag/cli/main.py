@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from sensetag import __version__
-from sensetag.errors import SensetagError, printable
+from sensetag.core.errors import SensetagError, printable
 
 COMMANDS = (
     *("tag", "count", "keyness", "concordance", "labels", "convert"),

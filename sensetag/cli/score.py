@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from sensetag.cli.common import Columns, Encoding, Format, Json
-from sensetag.errors import InputError, SensetagError
-from sensetag.files import open_output
+from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.files import open_output
 
 app = typer.Typer()
 

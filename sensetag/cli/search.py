@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sensetag.cli.common import Json
-from sensetag.errors import printable
+from sensetag.core.errors import printable
 
 app = typer.Typer()
 

@@ -21,8 +21,8 @@ from sensetag.cli.common import (
     show_progress,
 )
 from sensetag.cli.similarity_training import Header, Level, TextColumns, score, train
-from sensetag.errors import printable
-from sensetag.files import open_output
+from sensetag.core.errors import printable
+from sensetag.core.files import open_output
 
 if TYPE_CHECKING:
     from sensetag.corpora.document import Document

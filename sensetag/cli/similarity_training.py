@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sensetag import storage
 from sensetag.cli.common import Encoding, Json, Seed, show_progress
-from sensetag.errors import InputError, SensetagError
+from sensetag.core import storage
+from sensetag.core.errors import InputError, SensetagError
 
 if TYPE_CHECKING:
     from sensetag.similarity.scoring import Correlation

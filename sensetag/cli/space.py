@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sensetag import storage
 from sensetag.cli.common import Encoding, Json, OutputFolder, Scheduler, Seed, show_progress
-from sensetag.errors import SensetagError, printable
-from sensetag.staging import real_path, staged
+from sensetag.core import storage
+from sensetag.core.errors import SensetagError, printable
+from sensetag.core.staging import real_path, staged
 
 if TYPE_CHECKING:
     from sensetag.wordspace.space import Space
@@ -93,7 +93,7 @@ def neighbours(
     count: Annotated[int, typer.Option("--count", "-n", min=1, help="How many.")] = 10,
 ) -> None:
     """Print the nearest words, each with its cosine."""
-    from sensetag.corpora.words import word_key
+    from sensetag.corpora.text.words import word_key
     from sensetag.wordspace.space import Space
 
     loaded = Space.load(space)

@@ -57,7 +57,7 @@ def tag(
     scheduler: Scheduler = None,
 ) -> None:
     """Label each word with its super-sense."""
-    from sensetag.runner.tagging import tag_files
+    from sensetag.pipeline.tagging import tag_files
 
     with skipping_faults() as skip, show_late_progress(output) as progress:
         tag_files(

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from sensetag.cli.common import Columns, Encoding, Format, OutputFolder, Seed, show_progress
-from sensetag.errors import SensetagError
-from sensetag.staging import real_path
+from sensetag.core.errors import SensetagError
+from sensetag.core.staging import real_path
 
 app = typer.Typer()
 logger = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def columns_to_use(use: str | None, columns: str | None) -> list[str] | None:
 
 def check_output(output: Path, model: str | None, role: str) -> None:
     """Refuse a folder that cannot take a model, or that holds the `model` to learn from."""
-    from sensetag import storage
+    from sensetag.core import storage
 
     storage.check_target(output, "model")
     if model and real_path(storage.locate(model)) == real_path(output):

@@ -14,8 +14,8 @@ from typing import IO, TYPE_CHECKING, Annotated, cast
 import typer
 
 from sensetag.cli.common import Encoding, Format, Inputs, Language, Lines, OutputFile, TextColumn
-from sensetag.errors import InputError, SensetagError, printable
-from sensetag.files import open_output
+from sensetag.core.errors import InputError, SensetagError, printable
+from sensetag.core.files import open_output
 
 if TYPE_CHECKING:
     from sensetag.corpora.raganato import Item
@@ -59,9 +59,9 @@ def wsd(
     """Choose each English word's WordNet sense: a table for text, key lines for Raganato XML."""
     from sensetag.corpora import raganato
     from sensetag.corpora.inputs import find_inputs
-    from sensetag.corpora.languages.codes import two_letter_code
     from sensetag.corpora.reading import Reading
     from sensetag.corpora.source import Source
+    from sensetag.corpora.text.languages.codes import two_letter_code
     from sensetag.reports.spreadsheet import write_table
     from sensetag.similarity.wsd import Disambiguator, Meaning, score_keys
     from sensetag.wordspace.index import Index
@@ -120,7 +120,7 @@ def _write_keys(
 
 def _in_english(batches: Iterable[list[Sentence]], is_chosen: bool) -> Iterator[list[Sentence]]:
     """Each file's first batch is checked. If the user chose the model, a note is enough."""
-    from sensetag.runner.language import check_language
+    from sensetag.pipeline.language import check_language
 
     checked = set()
     for batch in filter(None, batches):

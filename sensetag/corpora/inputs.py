@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sensetag.errors import InputError, SensetagError
-from sensetag.files import list_files
+from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.files import list_files
 
 logger = logging.getLogger(__name__)
 

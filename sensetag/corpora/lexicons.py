@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from sensetag.core.errors import InputError
+from sensetag.core.files import read_lines
 from sensetag.corpora.labels import SUPERSENSES
 from sensetag.corpora.tables import split_row
+from sensetag.corpora.text.words import word_key
 from sensetag.corpora.wordnet.files import Sense, read_senses
-from sensetag.corpora.words import word_key
-from sensetag.errors import InputError
-from sensetag.files import read_lines
 
 _COLUMNS = ("lemma", "pos", "supersense", "weight")
 _NO_POS = "Give a list with no PoS to --gazetteer"

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from sensetag.core.errors import InputError
+from sensetag.core.files import read_lines
 from sensetag.corpora import pair_columns
 from sensetag.corpora.pair_columns import ID_NAME, MISSING, NUMBER, holds_codes, numbers_rows
 from sensetag.corpora.tables import SEPARATOR_NAMES, Row, read_table, split_table
-from sensetag.errors import InputError
-from sensetag.files import read_lines
 
 # Those of SemEval-2014 task 3.
 TASK_LEVELS = ("paragraph2sentence", "sentence2phrase", "phrase2word", "word2sense")

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from sensetag.core.errors import InputError
+from sensetag.core.files import read_lines
 from sensetag.corpora.source import Source
-from sensetag.errors import InputError
-from sensetag.files import read_lines
 
 _WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "AUX": "v", "ADJ": "a", "ADV": "r"}
 

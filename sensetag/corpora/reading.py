@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from pathlib import Path
 
+from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.files import plain_name
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats import FORMATS
 from sensetag.corpora.formats.base import FIELDS, INPUT_FIELDS, Block, Format, LabelRows, Opened
@@ -16,9 +18,7 @@ from sensetag.corpora.inputs import Paths, as_paths, find_inputs
 from sensetag.corpora.labels import OUTSIDE, UNANNOTATED, chunks
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.source import Source
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.errors import InputError, SensetagError
-from sensetag.files import plain_name
+from sensetag.corpora.text.tokeniser import Tokeniser
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +35,10 @@ class Reading:
     encoding: str = "utf-8"
     text_column: str | None = None
     lines: bool = False
+    # Whether a table's first row names its columns. None leaves that to the table's shape.
+    header: bool | None = None
+    # Whether each line of standard input is answered as it arrives, as a document of its own.
+    live: bool = False
 
     def __post_init__(self) -> None:
         if self.format and self.format not in FORMATS | _OTHER_NAMES:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.labels import UNANNOTATED, chunks
-from sensetag.corpora.words import word_key
-from sensetag.errors import SensetagError
+from sensetag.corpora.text.words import word_key
 
 if TYPE_CHECKING:
     from conllu import TokenList
@@ -48,6 +48,7 @@ class Span:
         start: For raw text, the offset of the first character.
         end: For raw text, the offset after the last character.
         lemma: The dictionary form in lower case, such as `take place` for `Took place`.
+        sense: The WordNet 3.0 synset, such as `bird.n.01`, if the model gives senses.
     """
 
     text: str
@@ -57,6 +58,7 @@ class Span:
     start: int | None = None
     end: int | None = None
     lemma: str = ""
+    sense: str | None = None
 
 
 # A frozen dataclass takes five times as long to make, and tagging makes two for each sentence.
@@ -79,10 +81,11 @@ class Sentence:
         metadata: What the file says of it or of its document, such as the other cells of its row.
         extra: Further columns, by name.
         lemmatiser: Gives a labelled sentence a lemma a word, for `spans`. A model sets it.
+        senses: At the first word of each span, its synset's name or None. A large model sets them.
 
     >>> Sentence("The dog barks")
     Traceback (most recent call last):
-    sensetag.errors.SensetagError: `forms` must be a list of words, such as ['The', 'dog']. \
+    sensetag.core.errors.SensetagError: `forms` must be a list of words, such as ['The', 'dog']. \
 For raw text, use the model's tag(text)
     """
 
@@ -102,6 +105,7 @@ For raw text, use the model's tag(text)
     lemmatiser: Callable[[Sentence], Sequence[str]] | None = field(
         default=None, compare=False, repr=False
     )
+    senses: Sequence[str | None] | None = None
 
     def __post_init__(self) -> None:
         try:
@@ -135,8 +139,9 @@ For raw text, use the model's tag(text)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A lemmatiser holds a lexicon, so its answer travels in its place.
-        *values, _ = (getattr(self, each.name) for each in fields(self))
-        return Sentence, (*values, self.lemmatiser and partial(_known, self.lemmatiser(self)))
+        *values, _, senses = (getattr(self, each.name) for each in fields(self))
+        lemmatiser = self.lemmatiser and partial(_known, self.lemmatiser(self))
+        return Sentence, (*values, lemmatiser, senses)
 
     def _repr_html_(self) -> str | None:
         return TaggedText([self])._repr_html_()
@@ -182,8 +187,9 @@ For raw text, use the model's tag(text)
     @property
     def spans(self) -> list[Span]:
         """The labelled spans."""
+        senses = self.senses or [None] * len(self)
         return [
-            Span(text, name, range(first, stop), confidence, start, end, lemma)
+            Span(text, name, range(first, stop), confidence, start, end, lemma, senses[first])
             for text, name, first, stop, confidence, start, end, lemma in self.span_fields()
         ]
 

@@ -11,9 +11,9 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, AnyStr
 
-from sensetag import files
-from sensetag.decoding import decode
-from sensetag.errors import InputError
+from sensetag.core import files
+from sensetag.core.decoding import decode
+from sensetag.core.errors import InputError
 
 # For the formats that are parsed whole, and for a zipped one when it is unpacked.
 MAX_DOCUMENT_BYTES = 250_000_000

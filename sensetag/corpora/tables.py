@@ -7,8 +7,8 @@ from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sensetag.errors import InputError
-from sensetag.files import MAX_LINE_CHARACTERS, plain_name, read_lines
+from sensetag.core.errors import InputError
+from sensetag.core.files import MAX_LINE_CHARACTERS, plain_name, read_lines
 
 SEPARATOR_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon", " ": "space", "|": "bar"}
 

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple, TypeGuard
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats import WRITABLE
 from sensetag.corpora.formats.base import Block, Format
@@ -15,8 +16,7 @@ from sensetag.corpora.formats.conllu_writing import number_sentences
 from sensetag.corpora.formats.dimsum import Dimsum, to_dimsum
 from sensetag.corpora.formats.tokens import LineFormat
 from sensetag.corpora.reading import Reading
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.errors import SensetagError
+from sensetag.corpora.text.tokeniser import Tokeniser
 
 logger = logging.getLogger(__name__)
 

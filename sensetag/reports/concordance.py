@@ -9,15 +9,15 @@ from functools import cache
 from itertools import accumulate, groupby
 from typing import IO, TYPE_CHECKING, NamedTuple
 
+from sensetag.core.errors import printable
 from sensetag.corpora.document import document_name
 from sensetag.corpora.labels import Chunk
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import printable
 from sensetag.reports.counts import SpanFinder
 from sensetag.reports.results import RowGroup, RowStream
 
 if TYPE_CHECKING:
-    from sensetag.runner.blocks import Tagged
+    from sensetag.pipeline.blocks import Tagged
 
 WIDTH = 60
 

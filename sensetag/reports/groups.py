@@ -9,9 +9,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.document import source_name
-from sensetag.corpora.words import word_key
-from sensetag.errors import SensetagError
+from sensetag.corpora.text.words import word_key
 from sensetag.reports.pages import short_names
 
 logger = logging.getLogger(__name__)

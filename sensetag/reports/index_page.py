@@ -10,8 +10,8 @@ from os import fsencode
 from pathlib import Path
 from urllib.parse import quote
 
+from sensetag.core.files import open_output
 from sensetag.corpora.document import source_name
-from sensetag.files import open_output
 from sensetag.reports.figures import Figures, FigureTable
 from sensetag.reports.pages import render
 

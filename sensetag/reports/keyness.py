@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensetag.errors import SensetagError, printable
+from sensetag.core.errors import SensetagError, printable
 from sensetag.reports.counts import Tally, per_thousand
 from sensetag.reports.groups import NO_GROUP, in_order
 from sensetag.reports.observations import Observation

@@ -17,7 +17,7 @@ from sensetag.reports.groups import Grouping, find_column
 from sensetag.reports.sample import Drawn, Sample, draw_lines
 
 if TYPE_CHECKING:
-    from sensetag.runner.blocks import Tagged
+    from sensetag.pipeline.blocks import Tagged
 
 # If no text has the --by column by then, its name is wrong, and the rest need not be tagged.
 _SEARCHED_WORDS = 1_000_000

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Generic, TypeVar
 
+from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.files import plain_name
 from sensetag.corpora.formats import WRITABLE
 from sensetag.corpora.formats.base import Format
 from sensetag.corpora.writing import Part, join_parts, keeps_lines, relabel
-from sensetag.errors import InputError, SensetagError
-from sensetag.files import plain_name
 from sensetag.reports.spreadsheet import separator_for
 
 if TYPE_CHECKING:
-    from sensetag.runner.blocks import Tagged
+    from sensetag.pipeline.blocks import Tagged
 
 Piece = TypeVar("Piece")
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from sensetag.errors import needs_extra, printable
+from sensetag.core.errors import needs_extra, printable
 from sensetag.reports.spreadsheet import (
     FORMULA_SIGN,
     Rows,

@@ -11,12 +11,12 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
+from sensetag.core.arrays import Integers
 from sensetag.corpora.document import document_name
-from sensetag.corpora.offsets import Offsets
 from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.text.offsets import Offsets
 from sensetag.reports.spans import Spans
 from sensetag.reports.spreadsheet import Rows, as_text, row_formatter, write_table
-from sensetag.tagger.arrays import Integers
 from sensetag.tagger.lexicon.lemmas import Lemmatiser
 
 _NAMES = "document", "start", "end", "text", "supersense", "confidence", "line", "token", "lemma"

@@ -9,9 +9,9 @@ from itertools import chain, count
 
 import numpy as np
 
+from sensetag.core.arrays import Floats, Integers, hash_runs
 from sensetag.corpora.labels import OUTSIDE
 from sensetag.corpora.sentence import Sentence
-from sensetag.tagger.arrays import Floats, Integers, hash_runs
 from sensetag.tagger.features.batch import lengths_of
 
 

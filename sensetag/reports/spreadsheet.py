@@ -11,7 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, NamedTuple
 
-from sensetag.files import plain_name
+from sensetag.core.files import plain_name
 
 logger = logging.getLogger(__name__)
 

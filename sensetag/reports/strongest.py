@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sensetag.errors import SensetagError
+from sensetag.core.errors import SensetagError
 from sensetag.reports.tables import Table
 from sensetag.tagger.model import Model
 from sensetag.tagger.scorers.linear import Linear

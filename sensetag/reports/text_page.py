@@ -14,7 +14,7 @@ from sensetag.reports.markup import Markup, paragraphs
 from sensetag.reports.pages import class_key, render, short_names
 
 if TYPE_CHECKING:
-    from sensetag.runner.blocks import Tagged
+    from sensetag.pipeline.blocks import Tagged
 
 # The browser lays out only the blocks on screen, which keeps a whole novel quick.
 _BLOCK_CHARACTERS = 30_000

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sensetag.corpora.languages.english import STOP_WORDS
 from sensetag.corpora.pair_columns import is_sense
+from sensetag.corpora.text.languages.english import STOP_WORDS
 from sensetag.similarity.antonyms import neighbours
 from sensetag.similarity.inventory import Inventory
 from sensetag.similarity.levels import TextPair, larger_first

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from sensetag.files import cache_folder
+from sensetag.core.files import cache_folder
 from sensetag.similarity.bags import Array
 from sensetag.wordspace.sentence_encoder import SentenceEncoder
 

@@ -8,10 +8,10 @@ from itertools import islice
 import numpy as np
 from scipy import sparse
 
-from sensetag.corpora.languages.english import STOP_WORDS
 from sensetag.corpora.pair_columns import is_sense
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.words import word_key
+from sensetag.corpora.text.languages.english import STOP_WORDS
+from sensetag.corpora.text.words import word_key
 from sensetag.similarity.bags import Array, groups, one_hot
 from sensetag.similarity.instances import Context, Instance
 from sensetag.similarity.lesk import CandidateSenses

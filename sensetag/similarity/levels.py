@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Collection
 from pathlib import Path
 
+from sensetag.core.errors import InputError, SensetagError
 from sensetag.corpora.pair_columns import is_sense
 from sensetag.corpora.pairs import Pair
 from sensetag.corpora.wordnet.graph import WordNet
-from sensetag.errors import InputError, SensetagError
 
 LEVELS = (
     "paragraph2sentence",

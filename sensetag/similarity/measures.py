@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
+from sensetag.core.errors import SensetagError
+from sensetag.core.progress import Progress, silent
 from sensetag.corpora.pair_columns import is_sense
-from sensetag.errors import SensetagError
-from sensetag.progress import Progress, silent
 from sensetag.similarity import contrasts, encoder_measures, word_measures
 from sensetag.similarity.bags import Array, cosines, count_items
 from sensetag.similarity.fragments import Fragments

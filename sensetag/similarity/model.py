@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from sensetag import storage
+from sensetag.core import storage
+from sensetag.core.errors import SensetagError
+from sensetag.core.progress import Progress, silent
 from sensetag.corpora.pairs import Pair
-from sensetag.errors import SensetagError
-from sensetag.progress import Progress, silent
 from sensetag.similarity.bags import Array
 from sensetag.similarity.card import write_card
 from sensetag.similarity.levels import (

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.corpora.words import spelling
+from sensetag.corpora.text.tokeniser import Tokeniser
+from sensetag.corpora.text.words import spelling
 
 # The marks that stand for a word, or are part of a word or a number, and then any other.
 _MARK = re.compile(

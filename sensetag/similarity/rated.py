@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.pair_columns import is_code
 from sensetag.corpora.pairs import Pair, line_up, read_pairs, read_scores
 from sensetag.corpora.tables import read_table
 from sensetag.corpora.wordnet.graph import WordNet
-from sensetag.errors import InputError
 from sensetag.similarity.levels import (
     LEVELS,
     TextPair,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sensetag.errors import SensetagError
+from sensetag.core.errors import SensetagError
 from sensetag.similarity.bags import Array
 
 PAPER_RUNS = ("gp-puk", "gp-rbf", "svr-puk")

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from scipy import sparse
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.labels import SUPERSENSES
 from sensetag.corpora.wordnet.graph import WordNet
-from sensetag.errors import SensetagError
 from sensetag.similarity.bags import Array
 from sensetag.similarity.cached_encoder import CachedEncoder
 from sensetag.similarity.instances import InstanceFinder

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from sensetag.corpora.languages.english import STOP_WORDS
+from sensetag.corpora.text.languages.english import STOP_WORDS
 from sensetag.similarity.inventory import Inventory
 from sensetag.similarity.numerals import join_numbers
 from sensetag.wordspace.tokens import split_words

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sensetag.errors import SensetagError
+from sensetag.core.errors import SensetagError
 from sensetag.similarity import regressors
 from sensetag.similarity.anchors import REWORDED_SCORE, make_anchors
 from sensetag.similarity.bags import Array

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy import sparse
 
-from sensetag.corpora.languages.english import STOP_WORDS
+from sensetag.corpora.text.languages.english import STOP_WORDS
 from sensetag.similarity.bags import Array, bags, columns_in_use, groups, lengths, normalise, shares
 from sensetag.similarity.inventory import Inventory
 from sensetag.wordspace.space import Space

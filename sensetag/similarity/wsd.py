@@ -8,10 +8,10 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.labels import SUPERSENSES
 from sensetag.corpora.raganato import Item
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError
 from sensetag.similarity.bags import normalise
 from sensetag.similarity.instances import Context, Instance
 from sensetag.similarity.lesk import SENSE_MODEL_WEIGHTS, CandidateSenses

@@ -9,9 +9,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.labels import LABEL
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError
 
 if TYPE_CHECKING:
     from sensetag.tagger.lexicon import Lexicon

@@ -1,6 +1,6 @@
 """Writes the card that tells people what a stored model is."""
 
-from sensetag.storage import Draft
+from sensetag.core.storage import Draft
 
 
 def write_card(draft: Draft, notes: str) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sensetag.tagger.arrays import Floats, Integers, ranges, starts_of
+from sensetag.core.arrays import Floats, Integers, ranges, starts_of
 from sensetag.tagger.decoder import SCORE_RANGE, Decoder
 from sensetag.tagger.scores import Scores
 

@@ -11,10 +11,10 @@ from functools import cached_property, lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from sensetag.core.errors import InputError, SensetagError
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, Chunk, chunks
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.words import spelling
-from sensetag.errors import InputError, SensetagError
+from sensetag.corpora.text.words import spelling
 from sensetag.tagger.corrections_file import FAMILIES, LAYOUT, misnamed, read_corrections
 from sensetag.tagger.features.gazetteer import MAX_WORDS, PIECE
 from sensetag.tagger.lexicon.lemmas import Lemmatiser

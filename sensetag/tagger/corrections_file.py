@@ -5,10 +5,10 @@ import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from sensetag.core.errors import InputError
+from sensetag.core.files import read_lines
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES
 from sensetag.corpora.tables import split_table, trimmed
-from sensetag.errors import InputError
-from sensetag.files import read_lines
 from sensetag.tagger.features.gazetteer import CLASS_HEADINGS, ENTRY_HEADINGS
 
 logger = logging.getLogger(__name__)

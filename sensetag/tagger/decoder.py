@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from sensetag.core.arrays import Floats, Integers, ranges, starts_of
 from sensetag.corpora.labels import OUTSIDE, UNANNOTATED
-from sensetag.tagger.arrays import Floats, Integers, ranges, starts_of
 from sensetag.tagger.scores import Scores
 
 # Scores further than this below a token's best count as this far, so that no sum underflows.

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.progress import Progress, silent
 from sensetag.corpora.labels import UNANNOTATED
 from sensetag.corpora.reading import Reading
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.errors import InputError, SensetagError
-from sensetag.progress import Progress, silent
+from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.tagger.arguments import as_lexicon, as_space, check_numbers, sentence_list
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features.inputs import Inputs

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+from sensetag.core.arrays import Floats, Integers
 from sensetag.corpora.sentence import Sentence
-from sensetag.tagger.arrays import Floats, Integers
 from sensetag.tagger.confidences import confidences_of
 from sensetag.tagger.features.batch import lengths_of, runs
 from sensetag.tagger.names import Mentions, document_numbers

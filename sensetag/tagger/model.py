@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from sensetag import storage
+from sensetag.core import storage
+from sensetag.core.arrays import Floats, Integers
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.sentence import Sentence, TaggedText
-from sensetag.errors import SensetagError
-from sensetag.tagger.arrays import Floats, Integers
 from sensetag.tagger.card import write_card
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import Features
@@ -24,7 +24,7 @@ from sensetag.tagger.labelling import BATCH_TOKENS, fill_in, find_labels, in_run
 from sensetag.tagger.scores import Scores
 
 if TYPE_CHECKING:
-    from sensetag.corpora.tokeniser import Tokeniser
+    from sensetag.corpora.text.tokeniser import Tokeniser
     from sensetag.tagger.lexicon.candidates import Target
     from sensetag.tagger.lexicon.lemmas import Lemmatiser
 
@@ -93,7 +93,7 @@ class Model:
 
     @cached_property
     def tokeniser(self) -> Tokeniser:
-        from sensetag.corpora.tokeniser import Tokeniser
+        from sensetag.corpora.text.tokeniser import Tokeniser
 
         lexicon = self.features.lexicon
         return Tokeniser(self.language, lexicon.parts_of_speech if lexicon else None)
@@ -238,7 +238,7 @@ class Model:
 
 
 def _language_for(model: str, settings: dict[str, Any], wanted: str) -> str:
-    from sensetag.corpora.languages.codes import two_letter_code
+    from sensetag.corpora.text.languages.codes import two_letter_code
 
     own: str | None = settings["language"]
     wanted = two_letter_code(wanted.strip())

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from sensetag.core.arrays import Floats, Integers, hash_runs, ranges
 from sensetag.corpora.sentence import Sentence
-from sensetag.tagger.arrays import Floats, Integers, hash_runs, ranges
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features.batch import Batch
 from sensetag.tagger.scores import Scores

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensetag.tagger.arrays import Floats, Integers
+from sensetag.core.arrays import Floats, Integers
 
 
 class Scores(NamedTuple):

@@ -8,10 +8,10 @@ from typing import Protocol
 
 import numpy as np
 
+from sensetag.core.arrays import Floats, Integers, ranges, starts_of
+from sensetag.core.progress import Progress, silent
 from sensetag.corpora.labels import UNANNOTATED
 from sensetag.corpora.sentence import Sentence
-from sensetag.progress import Progress, silent
-from sensetag.tagger.arrays import Floats, Integers, ranges, starts_of
 from sensetag.tagger.decoder import IMPOSSIBLE, Decoder
 from sensetag.tagger.features.batch import lengths_of, runs
 

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from sensetag import __version__
+from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.progress import Progress, silent
 from sensetag.corpora.labels import LABEL, OUTSIDE, SUPERSENSES, UNANNOTATED, to_iob2
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.words import word_key
-from sensetag.errors import InputError, SensetagError
-from sensetag.progress import Progress, silent
+from sensetag.corpora.text.words import word_key
 from sensetag.tagger.arguments import as_lexicon, as_space, check_numbers, sentence_list
 from sensetag.tagger.calibration import fit_temperature
 from sensetag.tagger.decoder import Decoder

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sensetag.parallel import Workers
-from sensetag.progress import Progress
+from sensetag.core.parallel import Workers
+from sensetag.core.progress import Progress
 from sensetag.wordspace.index import Index, Vocabulary, runs
 
 PAIRS_AT_ONCE = 4_000_000

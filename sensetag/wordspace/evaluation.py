@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.files import read_lines
 from sensetag.corpora.tables import split_row
-from sensetag.corpora.words import word_key
-from sensetag.errors import InputError, SensetagError
-from sensetag.files import read_lines
+from sensetag.corpora.text.words import word_key
 from sensetag.wordspace.space import Space
 
 logger = logging.getLogger(__name__)

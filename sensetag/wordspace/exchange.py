@@ -11,11 +11,11 @@ import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 
-from sensetag.corpora.words import word_key
-from sensetag.errors import InputError, SensetagError
-from sensetag.files import open_binary_output, open_bytes, read_blocks, split_lines
-from sensetag.staging import real_path
-from sensetag.storage import MANIFEST
+from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.files import open_binary_output, open_bytes, read_blocks, split_lines
+from sensetag.core.staging import real_path
+from sensetag.core.storage import MANIFEST
+from sensetag.corpora.text.words import word_key
 from sensetag.wordspace.space import MAX_WORDS, Space
 
 logger = logging.getLogger(__name__)

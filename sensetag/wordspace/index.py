@@ -11,8 +11,8 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sensetag import storage
-from sensetag.errors import SensetagError
+from sensetag.core import storage
+from sensetag.core.errors import SensetagError
 from sensetag.wordspace.journal import HEADER_BYTES
 from sensetag.wordspace.summary import Page
 

@@ -13,15 +13,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sensetag import __version__, storage
+from sensetag import __version__
+from sensetag.core import storage
+from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.parallel import Workers, start_workers
+from sensetag.core.progress import Progress, silent
+from sensetag.core.staging import fitting_name, real_path
 from sensetag.corpora.inputs import Paths
 from sensetag.corpora.reading import Reading
 from sensetag.corpora.wikipedia.pages import Article, CutOffError, RawPage, Redirect, Skipped
 from sensetag.corpora.wikipedia.sources import Sources
-from sensetag.errors import InputError, SensetagError
-from sensetag.parallel import Workers, start_workers
-from sensetag.progress import Progress, silent
-from sensetag.staging import fitting_name, real_path
 from sensetag.wordspace.index import ARRAYS, Index
 from sensetag.wordspace.journal import Journal, open_journal
 from sensetag.wordspace.numbering import Numbering
@@ -98,7 +99,8 @@ def build_index(
         if not unfinished.exists():
             raise
         choice = ". Or add --allow-cut-off to index the pages that are there"
-        problem = f"{error.problem}. {kept}{choice if isinstance(error, CutOffError) else ''}"
+        cause = SensetagError(*error.problem).for_command_line
+        problem = f"{cause}. {kept}{choice if isinstance(error, CutOffError) else ''}"
         raise type(error)(error.source, error.line, problem) from error
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

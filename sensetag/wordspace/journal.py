@@ -12,7 +12,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
-from sensetag.errors import SensetagError
+from sensetag.core.errors import SensetagError
 
 # NumPy pads the header of a one-dimensional array to this size, whatever its length.
 HEADER_BYTES = 128

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sensetag.errors import SensetagError
-from sensetag.parallel import start_workers
-from sensetag.progress import Progress, silent
+from sensetag.core.errors import SensetagError
+from sensetag.core.parallel import start_workers
+from sensetag.core.progress import Progress, silent
 from sensetag.wordspace.index import Index, Vocabulary, runs
 from sensetag.wordspace.space import MAX_WORDS, MIN_COUNT, Space
 

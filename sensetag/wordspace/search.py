@@ -13,10 +13,10 @@ from whoosh import analysis, fields, qparser, query
 from whoosh import index as whoosh_index
 
 from sensetag import __version__
-from sensetag.corpora.words import word_key
-from sensetag.errors import SensetagError
-from sensetag.files import cache_folder
-from sensetag.staging import staged_folder
+from sensetag.core.errors import SensetagError
+from sensetag.core.files import cache_folder
+from sensetag.core.staging import staged_folder
+from sensetag.corpora.text.words import word_key
 from sensetag.wordspace.summary import Page
 from sensetag.wordspace.tokens import split_words
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sensetag.errors import SensetagError
+from sensetag.core.errors import SensetagError
 
 DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 # Sentence encoders are trained on at most 128 tokens, two of which are their own markers.
@@ -49,7 +49,7 @@ class SentenceEncoder:
     room = WINDOW_TOKENS
 
     def __init__(self, name: str = DEFAULT_ENCODER, own_pooling: bool = True) -> None:
-        from sensetag import hub  # noqa: I001 - It names the extra that brings torch.
+        from sensetag.core import hub  # noqa: I001 - It names the extra that brings torch.
 
         import torch
 

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sensetag import storage
-from sensetag.corpora.languages.italian import ITALIAN
-from sensetag.corpora.words import word_key
-from sensetag.errors import SensetagError
+from sensetag.core import storage
+from sensetag.core.errors import SensetagError
+from sensetag.corpora.text.languages.italian import ITALIAN
+from sensetag.corpora.text.words import word_key
 from sensetag.wordspace.tokens import split_words
 
 MAX_WORDS = 100_000

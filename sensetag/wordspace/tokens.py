@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache
 
-from sensetag.corpora.words import word_key
+from sensetag.corpora.text.words import word_key
 
 MAX_WORD_CHARACTERS = 50
 

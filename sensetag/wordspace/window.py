@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
-from sensetag.errors import SensetagError
-from sensetag.parallel import core_count, start_workers
-from sensetag.progress import Progress, silent
+from sensetag.core.errors import SensetagError
+from sensetag.core.parallel import core_count, start_workers
+from sensetag.core.progress import Progress, silent
 from sensetag.wordspace.cooccurrence import BYTES_PER_HELD_CELL, Cooccurrences, count_pairs
 from sensetag.wordspace.index import Index
 from sensetag.wordspace.space import MAX_WORDS, MIN_COUNT, Space

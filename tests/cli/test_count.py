@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from sensetag import files
+from sensetag.core import files
 
 
 def rows_of(text, separator=","):

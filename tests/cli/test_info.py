@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import sensetag
-from sensetag import storage
+from sensetag.core import storage
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.training import train
 

@@ -11,12 +11,13 @@ import time
 
 import pytest
 
-from sensetag import SensetagError, files, load
+from sensetag import SensetagError, load
+from sensetag.core import files
 from sensetag.corpora.inputs import LEDGER
 from sensetag.corpora.reading import read_documents
 from sensetag.corpora.sentence import Sentence
-from sensetag.runner import pipeline
-from sensetag.runner.tagging import tag_files
+from sensetag.pipeline import pipeline
+from sensetag.pipeline.tagging import tag_files
 from sensetag.tagger.training import train
 
 TEXT = "The cats sleep in New York.\n"

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.pair_columns import is_sense
 from sensetag.corpora.pairs import line_up, read_pairs, read_scores
-from sensetag.errors import InputError
 
 PAIRS = [("A dog, barking", "hound"), ('He said "no"', "refusal")]
 TSV = 'A dog, barking\thound\nHe said "no"\trefusal\n'

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.raganato import Item, is_corpus, read_keys, read_texts
 from sensetag.corpora.source import Source
-from sensetag.errors import InputError
 
 XML = """<?xml version="1.0" encoding="UTF-8" ?>
 <corpus lang="en">

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensetag import files
+from sensetag.core import files
+from sensetag.core.errors import InputError
 from sensetag.corpora import source
 from sensetag.corpora.formats import FORMATS
 from sensetag.corpora.reading import Reading, read_corpus, read_sentences
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.errors import InputError
+from sensetag.corpora.text.tokeniser import Tokeniser
 
 PROSE = "Mr. Li’s dog ran to the U.S. border. “Why?” she asked. Nobody knew."
 TEXTS = {

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.tables import find_separator, read_table, split_table
-from sensetag.errors import InputError
 
 
 @pytest.mark.parametrize("separator", "\t,;")

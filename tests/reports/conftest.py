@@ -7,9 +7,9 @@ import pytest
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import Block
 from sensetag.corpora.formats.text import Text
-from sensetag.corpora.tokeniser import Tokeniser
+from sensetag.corpora.text.tokeniser import Tokeniser
+from sensetag.pipeline.blocks import Tagged
 from sensetag.reports.text_page import excerpts, write_text_page
-from sensetag.runner.blocks import Tagged
 
 LABELS = {
     "sailors": "B-noun.person",

@@ -11,9 +11,9 @@ from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import Block
 from sensetag.corpora.formats.text import Text
 from sensetag.corpora.sentence import Sentence
+from sensetag.pipeline.blocks import Tagged
 from sensetag.reports.outputs import choose_output
 from sensetag.reports.spreadsheet import format_rows
-from sensetag.runner.blocks import Tagged
 
 TEXT = "🙂 The sailors left New\r\nYork.\r\n\r\nThey drank “caffè”,\u2028then left."
 OUTPUTS = {name: choose_output(name, None, waits=True) for name in ("spans", "jsonl", "html")}

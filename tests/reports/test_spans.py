@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.tokeniser import Tokeniser
+from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.reports.span_table import SpanTable
 from sensetag.reports.spans import Spans
 from sensetag.reports.spreadsheet import as_text

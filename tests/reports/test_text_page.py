@@ -7,8 +7,8 @@ from lxml import html
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import Block
 from sensetag.corpora.formats.text import Text
+from sensetag.pipeline.blocks import Tagged
 from sensetag.reports.text_page import excerpts, write_text_page
-from sensetag.runner.blocks import Tagged
 
 
 def rows(page):

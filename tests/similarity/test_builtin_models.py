@@ -2,7 +2,8 @@
 
 import pytest
 
-from sensetag import SensetagError, storage
+from sensetag import SensetagError
+from sensetag.core import storage
 from sensetag.similarity import load
 from sensetag.similarity.levels import LEVELS
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensetag.corpora.tokeniser import Tokeniser
+from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.similarity.contrasts import lower
 from sensetag.similarity.measures import RULES, take_measures
 from sensetag.similarity.numerals import join_numbers

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from sensetag.errors import SensetagError
+from sensetag.core.errors import SensetagError
 from sensetag.similarity.fragments import Fragments
 from sensetag.similarity.measures import SETS, choose_measures, take_measures
 from sensetag.similarity.paper_measures import PAPER_MEASURES, common_substring

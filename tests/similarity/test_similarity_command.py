@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from sensetag import storage
+from sensetag.core import storage
 from sensetag.wordspace.indexing import build_index
 from sensetag.wordspace.random_indexing import build_random_space
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from sensetag import storage
+from sensetag.core import storage
 from sensetag.similarity import load
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures/format-1"

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 import sensetag
-from sensetag import storage
+from sensetag.core import storage
 from sensetag.corpora.sentence import Sentence
 
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sensetag
+from sensetag.core.errors import InputError
 from sensetag.corpora.labels import to_iob2
-from sensetag.errors import InputError
 from sensetag.tagger.corrections import Corrections
 
 

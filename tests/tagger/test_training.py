@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import sensetag
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError
 from sensetag.tagger.features.attributes import Words
 from sensetag.tagger.features.tagsets import recognise_tagset
 from sensetag.tagger.training import RESOURCES, train

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from sensetag.parallel import Workers
-from sensetag.progress import silent
+from sensetag.core.parallel import Workers
+from sensetag.core.progress import silent
 from sensetag.wordspace import cooccurrence, random_indexing, window
 from sensetag.wordspace.indexing import build_index
 from sensetag.wordspace.random_indexing import build_random_space, random_vectors

@@ -9,7 +9,7 @@ import time
 import pytest
 from filelock import FileLock
 
-from sensetag.errors import SensetagError
+from sensetag.core.errors import SensetagError
 from sensetag.wordspace import cooccurrence, indexing, random_indexing
 from sensetag.wordspace.index import Index, Page
 from sensetag.wordspace.indexing import build_index

@@ -10,7 +10,7 @@ from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensetag.errors import InputError
+from sensetag.core.errors import InputError
 from sensetag.wordspace.evaluation import evaluate, read_rated_pairs
 from sensetag.wordspace.exchange import export_vectors, import_vectors
 from sensetag.wordspace.space import Space

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.corpora.words import word_key
+from sensetag.corpora.text.tokeniser import Tokeniser
+from sensetag.corpora.text.words import word_key
 from sensetag.wordspace.tokens import split_words
 
 

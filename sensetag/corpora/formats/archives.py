@@ -4,8 +4,8 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sensetag.core.errors import InputError, SensetagError, needs_extra
 from sensetag.corpora.source import Source
-from sensetag.errors import InputError, SensetagError, needs_extra
 
 
 def is_archive(source: Source, suffixes: tuple[str, ...], member: bytes) -> bool:

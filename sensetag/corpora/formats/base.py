@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, ClassVar
 
-from sensetag.errors import InputError
+from sensetag.core.errors import InputError
 
 if TYPE_CHECKING:
     from sensetag.corpora.document import Document
     from sensetag.corpora.reading import Reading
     from sensetag.corpora.sentence import Sentence
     from sensetag.corpora.source import Source
-    from sensetag.corpora.tokeniser import Tokeniser
+    from sensetag.corpora.text.tokeniser import Tokeniser
 
 FIELDS = ("form", "lemma", "pos", "label")
 # What tagging reads.

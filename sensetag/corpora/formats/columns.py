@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sensetag.corpora.boundaries import short_parts
+from sensetag.core.errors import InputError
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import FIELDS, Block, LabelRows, Opened
 from sensetag.corpora.formats.cells import (
@@ -25,8 +25,8 @@ from sensetag.corpora.formats.tokens import LineFormat, check_labels
 from sensetag.corpora.labels import LABEL, OUTSIDE, to_iob2
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.source import Source
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.errors import InputError
+from sensetag.corpora.text.boundaries import short_parts
+from sensetag.corpora.text.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
     from sensetag.corpora.reading import Reading

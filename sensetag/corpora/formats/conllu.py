@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
+from sensetag.core.errors import InputError, SensetagError
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats import streusle
 from sensetag.corpora.formats.base import FIELDS, Block, LabelRows, Opened
@@ -28,8 +29,7 @@ from sensetag.corpora.formats.tokens import (
 from sensetag.corpora.labels import UNANNOTATED, to_iob2
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.source import Source
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.errors import InputError, SensetagError
+from sensetag.corpora.text.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
     from conllu import TokenList

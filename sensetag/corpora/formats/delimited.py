@@ -7,13 +7,13 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.formats.base import Opened
 from sensetag.corpora.formats.headings import mean_words
 from sensetag.corpora.formats.rows import Table, as_blocks, read_rows
 from sensetag.corpora.source import Source
 from sensetag.corpora.tables import split_table
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.errors import InputError
+from sensetag.corpora.text.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
     from sensetag.corpora.reading import Reading

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.document import Document, source_name
 from sensetag.corpora.formats.base import Block, LabelRows, Opened
 from sensetag.corpora.formats.tokens import (
@@ -18,8 +19,7 @@ from sensetag.corpora.formats.tokens import (
 from sensetag.corpora.labels import OUTSIDE, chunks
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.source import Source
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.errors import InputError
+from sensetag.corpora.text.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
     from sensetag.corpora.reading import Reading

@@ -2,13 +2,13 @@
 
 import posixpath
 
+from sensetag.core.decoding import decode
+from sensetag.core.errors import InputError
 from sensetag.corpora.formats.archives import is_archive, parsing, read_checked
 from sensetag.corpora.formats.html import html_prose
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.formats.xml import parse_xml
 from sensetag.corpora.source import Source, declared_encoding
-from sensetag.decoding import decode
-from sensetag.errors import InputError
 
 
 class Epub(Prose):

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.source import Source
 from sensetag.corpora.tables import trimmed
-from sensetag.corpora.words import word_key
-from sensetag.errors import InputError
+from sensetag.corpora.text.words import word_key
 
 _MAX_TITLE_ROWS = 10
 TEXT_NAME = re.compile(

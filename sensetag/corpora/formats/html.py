@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.formats.markup import Role, mark_role, name_of, prose_of
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.source import Source
-from sensetag.errors import InputError
 
 _START = re.compile(r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+)?html\b", re.I | re.S)
 # A piece of a page, or wikiextractor's output: neither is well-formed XML.

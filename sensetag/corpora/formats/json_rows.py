@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.formats.headings import TEXT_NAME, Record, is_among, mean_words
 from sensetag.corpora.formats.json_sentences import flattened
-from sensetag.errors import InputError
 
 Object = dict[str, Any]
 

@@ -9,14 +9,14 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, TypeGuard
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import FIELDS, Block, Format, LabelRows, Opened, cut_blocks
 from sensetag.corpora.formats.tokens import check_labels
 from sensetag.corpora.labels import UNANNOTATED, to_iob2
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.source import Source
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.errors import InputError
+from sensetag.corpora.text.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
     from sensetag.corpora.reading import Reading

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.formats.cells import DOCSTART, DOCSTART_ROW, Dialect, could_be_comment
 from sensetag.corpora.formats.roles import (
     LABEL_LIKE,
@@ -20,7 +21,6 @@ from sensetag.corpora.formats.roles import (
 )
 from sensetag.corpora.source import Source
 from sensetag.corpora.tables import trimmed
-from sensetag.errors import InputError
 
 _COMMON_TAG = re.compile(r"NNP?S?|VB[DGNPZ]?|NOUN|VERB|PROPN")
 _QUOTED = {'""""', '","'}

@@ -6,10 +6,10 @@ from collections import Counter
 from contextlib import closing
 from typing import Any
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.formats.archives import parsing
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.source import Source
-from sensetag.errors import InputError
 
 logger = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.formats.tokens import BARE_LABELS
-from sensetag.errors import SensetagError
 
 _USUAL_LAYOUTS = (("form",), ("form", "pos"), ("form", "lemma", "pos"))
 

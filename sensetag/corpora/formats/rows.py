@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from sensetag import files
+from sensetag.core import files
+from sensetag.core.errors import InputError
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import FIELDS, Block, Format
 from sensetag.corpora.formats.headings import (
@@ -21,7 +22,6 @@ from sensetag.corpora.formats.headings import (
 )
 from sensetag.corpora.source import Source
 from sensetag.corpora.tables import Row, trimmed
-from sensetag.errors import InputError
 
 logger = logging.getLogger(__name__)
 

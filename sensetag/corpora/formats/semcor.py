@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import FIELDS, Block, Format, Opened, cut_blocks
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, UNANNOTATED
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.source import Source
-from sensetag.corpora.tokeniser import Tokeniser
-from sensetag.errors import InputError
+from sensetag.corpora.text.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
     from xml.etree import ElementTree

@@ -2,10 +2,10 @@
 
 import re
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.formats.archives import parsing
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.source import Source
-from sensetag.errors import InputError
 
 _START = re.compile(r"\s*(?:WEBVTT|\[Script Info\]|\d+\s+\d+:\d+:\d+[,.]\d+ *-->)")
 # pysubs2 would add these to the cue before them.

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sensetag import files
+from sensetag.core import files
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import (
     FIELDS,
@@ -21,7 +21,7 @@ from sensetag.corpora.formats.base import (
 )
 from sensetag.corpora.formats.tokens import as_cells
 from sensetag.corpora.source import Source
-from sensetag.corpora.tokeniser import Tokeniser
+from sensetag.corpora.text.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
     from sensetag.corpora.reading import Reading

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import (
     FIELDS,
@@ -21,8 +22,7 @@ from sensetag.corpora.formats.base import (
 from sensetag.corpora.labels import LABEL
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.source import Source
-from sensetag.corpora.words import on_one_line
-from sensetag.errors import InputError
+from sensetag.corpora.text.words import on_one_line
 
 # The class of labels that have none: B, I and O.
 BARE_CLASS = "span"

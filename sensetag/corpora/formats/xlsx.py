@@ -21,7 +21,7 @@ from sensetag.corpora.formats.merged_cells import (
 from sensetag.corpora.formats.rows import Sheet, Table, as_blocks, read_rows
 from sensetag.corpora.source import Source
 from sensetag.corpora.tables import Row
-from sensetag.corpora.tokeniser import Tokeniser
+from sensetag.corpora.text.tokeniser import Tokeniser
 
 if TYPE_CHECKING:
     from sensetag.corpora.reading import Reading
@@ -77,7 +77,8 @@ def _tables(
         except UnclearColumn as error:
             if sheet is sheets[-1] and not tables:
                 raise
-            logger.info("%s: the sheet %r is left out: %s", source.name, sheet.name, error.problem)
+            reason = SensetagError(*error.problem).for_command_line
+            logger.info("%s: the sheet %r is left out: %s", source.name, sheet.name, reason)
     return tables
 
 

@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.formats.html import html_prose
 from sensetag.corpora.formats.markup import Role, mark_role, name_of, prose_of
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.source import Source
-from sensetag.errors import InputError
 
 _START = re.compile(r"\s*(?:<!--.*?-->\s*)*+<(?:\?xml|!DOCTYPE|([A-Za-z][\w:.-]*)[\s>])", re.S)
 _ESCAPED_HTML = re.compile(r"</(?:p|a|div|span|b|i|em|strong|li)>|<br ?/?>")

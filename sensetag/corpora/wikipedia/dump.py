@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from xml.etree import ElementTree
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.wikipedia.markup import MarkupError, read_wikitext
 from sensetag.corpora.wikipedia.pages import (
     MAX_PAGE_BYTES,
@@ -18,7 +19,6 @@ from sensetag.corpora.wikipedia.pages import (
     cut_off,
 )
 from sensetag.corpora.wikipedia.site import ARTICLE, Site
-from sensetag.errors import InputError
 
 # XML escapes every `<` of a page's text, so these can only be the dump's own tags.
 _PAGE_START, _PAGE_END, _DUMP_END = b"<page>", b"</page>", b"</mediawiki>"

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from typing import IO
 
-from sensetag.parallel import Workers
+from sensetag.core.parallel import Workers
 
 _STREAM_START = b"BZh91AY&SY"
 _BLOCK_BYTES = 1 << 18

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sensetag.errors import InputError
+from sensetag.core.errors import InputError
 
 # MediaWiki itself refuses pages over 2 MB, which XML escapes can make a few times larger.
 MAX_PAGE_BYTES = 10_000_000

@@ -7,7 +7,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from sensetag.core.files import plain_name, split_lines
 from sensetag.corpora.document import Document
+from sensetag.corpora.text.words import LINE_END_HYPHEN
 from sensetag.corpora.wikipedia.markup import without_tags
 from sensetag.corpora.wikipedia.pages import (
     MAX_PAGE_BYTES,
@@ -18,8 +20,6 @@ from sensetag.corpora.wikipedia.pages import (
     cut_off,
 )
 from sensetag.corpora.wikipedia.site import unescape
-from sensetag.corpora.words import LINE_END_HYPHEN
-from sensetag.files import plain_name, split_lines
 
 _DOC_TITLE = re.compile(r' title="(.*?)"(?: \w+="|\s*>\s*$)')
 _PLACEHOLDER = re.compile(r"\b(?:formula|codice)_\d+|(?:Section|BULLET)::::")

@@ -9,6 +9,10 @@ from io import BufferedReader
 from pathlib import Path
 from typing import cast
 
+from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.files import decode_blocks, open_bytes, plain_name
+from sensetag.core.parallel import Workers
+from sensetag.core.staging import real_path
 from sensetag.corpora.formats import FORMATS
 from sensetag.corpora.inputs import Paths, as_paths, files_under
 from sensetag.corpora.reading import Reading
@@ -17,10 +21,6 @@ from sensetag.corpora.wikipedia import plain
 from sensetag.corpora.wikipedia.dump import split_dump
 from sensetag.corpora.wikipedia.multistream import decompress
 from sensetag.corpora.wikipedia.pages import Article, RawPage, Skipped, cut_off
-from sensetag.errors import InputError, SensetagError
-from sensetag.files import decode_blocks, open_bytes, plain_name
-from sensetag.parallel import Workers
-from sensetag.staging import real_path
 
 logger = logging.getLogger(__name__)
 
@@ -105,7 +105,7 @@ class Sources:
         """A file that was asked for by name must be readable; one in a folder is one bad page."""
         if Path(error.source) in self._named:
             raise error
-        return Skipped(error.source, error.line, "", error.problem)
+        return Skipped(error.source, error.line, "", SensetagError(*error.problem).for_command_line)
 
 
 def read_documents(paths: Paths, encoding: str = "utf-8") -> Iterator[Article]:

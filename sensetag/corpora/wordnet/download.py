@@ -8,6 +8,9 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from sensetag.core.errors import SensetagError
+from sensetag.core.progress import Progress, silent
+from sensetag.core.staging import publish, staged
 from sensetag.corpora.wordnet.files import (
     EXTENDED_OMW,
     Folder,
@@ -15,9 +18,6 @@ from sensetag.corpora.wordnet.files import (
     unusable,
     wordnet_fault,
 )
-from sensetag.errors import SensetagError
-from sensetag.progress import Progress, silent
-from sensetag.staging import publish, staged
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.labels import SUPERSENSES
-from sensetag.corpora.languages.codes import OMW_CODES, two_letter_code
-from sensetag.errors import SensetagError
+from sensetag.corpora.text.languages.codes import OMW_CODES, two_letter_code
 
 Folder = Path | zipfile.Path
 

@@ -19,7 +19,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sensetag import __version__, storage
+from sensetag import __version__
+from sensetag.core import storage
+from sensetag.core.errors import SensetagError
+from sensetag.core.files import cache_folder
 from sensetag.corpora.wordnet.files import find_corpus
 from sensetag.corpora.wordnet.tables import (
     PARTS_OF_SPEECH,
@@ -27,8 +30,6 @@ from sensetag.corpora.wordnet.tables import (
     read_names_and_antonyms,
     read_tables,
 )
-from sensetag.errors import SensetagError
-from sensetag.files import cache_folder
 
 _KIND = "WordNet cache"
 _NUMBERED_SENSE = re.compile(r"(.+)#([nvasr])#([0-9]{1,4})")

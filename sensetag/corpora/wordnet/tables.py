@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sensetag.corpora.languages.english import STOP_WORDS
+from sensetag.corpora.text.languages.english import STOP_WORDS
 from sensetag.corpora.wordnet.files import FILE_NAMES, Sense, find_corpus, read_senses, unusable
 
 PARTS_OF_SPEECH = "nvar"

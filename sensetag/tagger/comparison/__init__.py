@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sensetag.core.errors import SensetagError
+from sensetag.core.progress import Progress, silent
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError
-from sensetag.progress import Progress, silent
 from sensetag.tagger.arguments import as_lexicon, as_space, check_numbers, named, sentence_list
 from sensetag.tagger.comparison.experiment import Experiment
 from sensetag.tagger.comparison.given import Given, Predictions, System

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.labels import UNANNOTATED, chunks
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.words import word_key
-from sensetag.errors import SensetagError
+from sensetag.corpora.text.words import word_key
 from sensetag.tagger.comparison.folds import Positions, documents_of, split
 from sensetag.tagger.comparison.results import Comparison, Result, Trial
 from sensetag.tagger.model import Model

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sensetag import storage
+from sensetag.core import storage
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.reading import Reading
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError
 from sensetag.tagger.arguments import label_lists
 from sensetag.tagger.model import Model
 from sensetag.tagger.scoring.alignment import read_predictions

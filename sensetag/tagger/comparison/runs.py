@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from sensetag.core.errors import SensetagError
+from sensetag.core.progress import Progress
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError
-from sensetag.progress import Progress
 from sensetag.tagger.features.gazetteer import Gazetteer
 from sensetag.tagger.features.inputs import Inputs, usual_columns
 from sensetag.tagger.learners import first_sense

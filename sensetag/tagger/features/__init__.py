@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from sensetag.core.arrays import Integers
+from sensetag.core.storage import Draft, Stored
 from sensetag.corpora.sentence import Sentence
-from sensetag.storage import Draft, Stored
-from sensetag.tagger.arrays import Integers
 from sensetag.tagger.features import attributes
 from sensetag.tagger.features.batch import TYPE_TABLES, Batch, Memory, lengths_of
 from sensetag.tagger.features.inputs import Inputs

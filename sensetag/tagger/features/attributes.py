@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from sensetag.corpora.words import spelling, word_key
-from sensetag.tagger.arrays import Integers
+from sensetag.core.arrays import Integers
+from sensetag.corpora.text.words import spelling, word_key
 from sensetag.tagger.features.tagsets import OTHER, word_class
 from sensetag.tagger.lexicon import Lexicon, Lookup
 from sensetag.tagger.lexicon.morphology import ANY_POS, POS_OF_MASK

@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from sensetag.core.arrays import Floats, Integers, ranges, starts_of
 from sensetag.corpora.sentence import Sentence
-from sensetag.tagger.arrays import Floats, Integers, ranges, starts_of
 
 TYPE_TABLES = ("attributes", "dense", "rivals", "matches", "is_capitalised", "hashes")
 

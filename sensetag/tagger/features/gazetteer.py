@@ -11,11 +11,11 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
+from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.files import plain_name, read_lines
 from sensetag.corpora.labels import OUTSIDE
 from sensetag.corpora.tables import split_table
-from sensetag.corpora.words import word_key
-from sensetag.errors import InputError, SensetagError
-from sensetag.files import plain_name, read_lines
+from sensetag.corpora.text.words import word_key
 
 MAX_WORDS = 100
 

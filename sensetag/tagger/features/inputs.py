@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from typing import Any
 
+from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.storage import Draft, Stored
 from sensetag.corpora.labels import OUTSIDE
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import InputError, SensetagError
-from sensetag.storage import Draft, Stored
 from sensetag.tagger.arguments import names_in
 from sensetag.tagger.features.gazetteer import Gazetteer
 from sensetag.tagger.features.tagsets import OTHER, recognise_tagset, share_in

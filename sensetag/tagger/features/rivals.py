@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sensetag.storage import Draft, Stored
-from sensetag.tagger.arrays import Floats, Integers, ranges
+from sensetag.core.arrays import Floats, Integers, ranges
+from sensetag.core.storage import Draft, Stored
 from sensetag.tagger.lexicon import Lexicon, Lookup
 from sensetag.tagger.lexicon.glosses import Glosses
 from sensetag.tagger.lexicon.morphology import POS_LETTERS

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sensetag.storage import Draft, Stored
-from sensetag.tagger.arrays import Floats, Quantised
+from sensetag.core.arrays import Floats, Quantised
+from sensetag.core.storage import Draft, Stored
 
 if TYPE_CHECKING:
     from sensetag.wordspace.space import Space

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sensetag.corpora.languages.codes import NAMES
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError
+from sensetag.corpora.text.languages.codes import NAMES
 from sensetag.tagger.learners.start import Start
 from sensetag.tagger.learners.task import Task
 from sensetag.tagger.lexicon.languages import recognise_language

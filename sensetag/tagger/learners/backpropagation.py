@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sensetag.tagger.arrays import Floats, Integers
+from sensetag.core.arrays import Floats, Integers
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features.batch import Batch
 from sensetag.tagger.learners import kernels

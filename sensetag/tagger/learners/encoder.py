@@ -9,9 +9,9 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sensetag.errors import needs_extra
-from sensetag.files import cache_folder
-from sensetag.staging import publish, staged
+from sensetag.core.errors import needs_extra
+from sensetag.core.files import cache_folder
+from sensetag.core.staging import publish, staged
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.attributes import FROM_LEXICON
 from sensetag.tagger.features.batch import Batch, minibatches

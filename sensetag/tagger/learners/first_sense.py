@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from sensetag.errors import SensetagError
+from sensetag.core.errors import SensetagError
 from sensetag.tagger.features import FIRST_VALUE, Features
 from sensetag.tagger.features.inputs import Inputs
 from sensetag.tagger.features.tagsets import OTHER

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensetag.errors import SensetagError, needs_extra
-from sensetag.files import cache_folder
-from sensetag.tagger.arrays import Floats, Integers
+from sensetag.core.arrays import Floats, Integers
+from sensetag.core.errors import SensetagError, needs_extra
+from sensetag.core.files import cache_folder
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.attributes import FROM_LEXICON
 from sensetag.tagger.features.batch import lengths_of, runs

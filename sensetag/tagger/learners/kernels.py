@@ -7,7 +7,7 @@ from typing import ParamSpec, TypeVar, cast
 
 import numba
 
-from sensetag.tagger.arrays import Floats, Integers
+from sensetag.core.arrays import Floats, Integers
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

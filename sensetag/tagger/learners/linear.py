@@ -6,7 +6,7 @@ from copy import copy
 
 import numpy as np
 
-from sensetag.tagger.arrays import Floats, Integers
+from sensetag.core.arrays import Floats, Integers
 from sensetag.tagger.features.attributes import FROM_LEXICON, FROM_POS, OF_PHRASES
 from sensetag.tagger.features.batch import Batch, minibatches
 from sensetag.tagger.learners import kernels

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sensetag.tagger.arrays import Floats, Quantised
+from sensetag.core.arrays import Floats, Quantised
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import NONE, UNKNOWN, Features
 from sensetag.tagger.features.batch import Batch, minibatches

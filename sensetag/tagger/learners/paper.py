@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensetag.errors import SensetagError
-from sensetag.tagger.arrays import Floats, Integers
+from sensetag.core.arrays import Floats, Integers
+from sensetag.core.errors import SensetagError
 from sensetag.tagger.decoder import IMPOSSIBLE, Decoder
 from sensetag.tagger.features.batch import Batch
 from sensetag.tagger.features.inputs import Inputs

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensetag.tagger.arrays import Floats
+from sensetag.core.arrays import Floats
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import FIRST_VALUE, Features
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from sensetag.core.arrays import Floats
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.words import word_key
-from sensetag.tagger.arrays import Floats
+from sensetag.corpora.text.words import word_key
 from sensetag.tagger.features import FIRST_VALUE, Features
 from sensetag.tagger.features.batch import Batch, minibatches
 from sensetag.tagger.learners.network import Learner

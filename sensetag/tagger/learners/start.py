@@ -11,11 +11,11 @@ from itertools import chain, compress, islice
 import numpy as np
 from numpy.typing import NDArray
 
+from sensetag.core.arrays import Floats, Integers
+from sensetag.core.progress import Progress
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, UNANNOTATED
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.words import word_key
-from sensetag.progress import Progress
-from sensetag.tagger.arrays import Floats, Integers
+from sensetag.corpora.text.words import word_key
 from sensetag.tagger.confidences import confidences_of
 from sensetag.tagger.decoder import IMPOSSIBLE, Decoder
 from sensetag.tagger.features import Features

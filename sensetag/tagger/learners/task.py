@@ -9,9 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
+from sensetag.core.arrays import Integers
+from sensetag.core.progress import Progress
 from sensetag.corpora.sentence import Sentence
-from sensetag.progress import Progress
-from sensetag.tagger.arrays import Integers
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.inputs import Inputs

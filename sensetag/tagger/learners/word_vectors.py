@@ -12,9 +12,9 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
+from sensetag.core.arrays import Floats, Quantised
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.words import word_key
-from sensetag.tagger.arrays import Floats, Quantised
+from sensetag.corpora.text.words import word_key
 from sensetag.tagger.features.vectors import WordVectors
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.lexicon.glosses import Glosses

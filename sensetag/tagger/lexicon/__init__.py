@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
+from sensetag.core.arrays import Floats, Integers, ranges
+from sensetag.core.errors import SensetagError
+from sensetag.core.storage import Draft, Stored
 from sensetag.corpora import lexicons
 from sensetag.corpora.labels import SUPERSENSES
-from sensetag.corpora.languages import rules_of
-from sensetag.corpora.languages.codes import two_letter_code
 from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.text.languages import rules_of
+from sensetag.corpora.text.languages.codes import two_letter_code
+from sensetag.corpora.text.words import LINE_END_HYPHEN, spelling, word_key
 from sensetag.corpora.wordnet.files import read_translations
-from sensetag.corpora.words import LINE_END_HYPHEN, spelling, word_key
-from sensetag.errors import SensetagError
-from sensetag.storage import Draft, Stored
-from sensetag.tagger.arrays import Floats, Integers, ranges
 from sensetag.tagger.lexicon.languages import lemmatise
 from sensetag.tagger.lexicon.morphology import ANY_POS, POS_LETTERS, POS_OF_MASK, Morphology
 from sensetag.tagger.lexicon.phrases import Phrases

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora import lexicons
-from sensetag.corpora.languages.codes import NAMES, has_spaces
+from sensetag.corpora.text.languages.codes import NAMES, has_spaces
+from sensetag.corpora.text.words import word_key
 from sensetag.corpora.wordnet.files import read_senses, read_translations
-from sensetag.corpora.words import word_key
-from sensetag.errors import SensetagError
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.lexicon.languages import lemmatise
 from sensetag.tagger.lexicon.morphology import ANY_POS, Morphology

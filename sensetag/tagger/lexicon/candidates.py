@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensetag.tagger.arrays import Floats, Integers, positions_in, ranges, starts_of
+from sensetag.core.arrays import Floats, Integers, positions_in, ranges, starts_of
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features.batch import Batch
 from sensetag.tagger.lexicon import Lexicon, synset_numbers

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sensetag import storage
-from sensetag.errors import SensetagError
-from sensetag.tagger.arrays import Floats, Integers, Quantised, positions_in
+from sensetag.core import storage
+from sensetag.core.arrays import Floats, Integers, Quantised, positions_in
+from sensetag.core.errors import SensetagError
 
 KIND = "table of glosses"
 _BUILTIN = "glosses"

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from sensetag.corpora.languages import identify
 from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.text.languages import identify
 
 
 def recognise_language(sentences: Sequence[Sentence]) -> str | None:

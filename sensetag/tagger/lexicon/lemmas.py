@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from sensetag.corpora.labels import chunks
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.words import spelling
+from sensetag.corpora.text.words import spelling
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.lexicon.morphology import ANY_POS
 

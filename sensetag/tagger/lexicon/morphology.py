@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from sensetag.corpora.languages import rules_of
-from sensetag.corpora.languages.base import Rule
+from sensetag.corpora.text.languages import rules_of
+from sensetag.corpora.text.languages.base import Rule
 from sensetag.corpora.wordnet.files import read_irregular_forms
 
 POS_LETTERS = "nvar"

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sensetag.tagger.arrays import Integers, positions_in, ranges
+from sensetag.core.arrays import Integers, positions_in, ranges
 
 # A sequence of words is known by a 64-bit polynomial hash of their codes.
 _MULTIPLIER = 0x9E3779B97F4A7C15

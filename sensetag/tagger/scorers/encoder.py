@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sensetag import hub
-from sensetag.errors import SensetagError, needs_extra
-from sensetag.storage import MANIFEST, Draft, Stored, locate, open_stored
+from sensetag.core import hub
+from sensetag.core.errors import SensetagError, needs_extra
+from sensetag.core.storage import MANIFEST, Draft, Stored, locate, open_stored
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.batch import Batch
 from sensetag.tagger.learners.prior import Prior

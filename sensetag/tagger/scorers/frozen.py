@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from sensetag import hub
-from sensetag.errors import SensetagError, needs_extra
-from sensetag.storage import Draft, Stored
-from sensetag.tagger.arrays import Floats, Integers
+from sensetag.core import hub
+from sensetag.core.arrays import Floats, Integers
+from sensetag.core.errors import SensetagError, needs_extra
+from sensetag.core.storage import Draft, Stored
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.batch import Batch, runs

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sensetag.storage import Draft, Stored
-from sensetag.tagger.arrays import Floats, Integers, positions_in
+from sensetag.core.arrays import Floats, Integers, positions_in
+from sensetag.core.storage import Draft, Stored
 from sensetag.tagger.features import FIRST_VALUE, NONE, Features
 from sensetag.tagger.features.batch import Batch
 from sensetag.tagger.scores import Scores

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sensetag.storage import Draft, Stored
-from sensetag.tagger.arrays import Floats, Integers, Quantised
+from sensetag.core.arrays import Floats, Integers, Quantised
+from sensetag.core.storage import Draft, Stored
 from sensetag.tagger.features import NONE, Features
 from sensetag.tagger.features.batch import Batch
 from sensetag.tagger.scorers.places import (

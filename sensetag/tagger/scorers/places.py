@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensetag.tagger.arrays import Floats, Integers
+from sensetag.core.arrays import Floats, Integers
 from sensetag.tagger.features.batch import Batch, runs, shifted
 
 NEAR = (-2, -1, 0, 1, 2)

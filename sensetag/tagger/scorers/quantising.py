@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sensetag.errors import needs_extra
+from sensetag.core.errors import needs_extra
 from sensetag.tagger.scorers.transformer import Transformer
 from sensetag.wordspace.sentence_encoder import SentenceEncoder
 

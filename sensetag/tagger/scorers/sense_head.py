@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensetag.errors import needs_extra
-from sensetag.tagger.arrays import Integers
+from sensetag.core.arrays import Integers
+from sensetag.core.errors import needs_extra
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.batch import Batch
 from sensetag.tagger.lexicon.candidates import PRIOR_WIDTH, Candidates

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from sensetag.corpora.words import spelling
-from sensetag.errors import needs_extra
-from sensetag.hub import open_encoder
-from sensetag.tagger.arrays import Integers
+from sensetag.core.arrays import Integers
+from sensetag.core.errors import needs_extra
+from sensetag.core.hub import open_encoder
+from sensetag.corpora.text.words import spelling
 from sensetag.tagger.features.batch import runs
 
 with needs_extra("encoder"):

@@ -7,9 +7,9 @@ from itertools import tee, zip_longest
 from statistics import fmean
 from typing import Any
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.labels import SUPERSENSES, UNANNOTATED, Chunk, chunks, from_chunks
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError
 from sensetag.tagger.arguments import label_lists
 from sensetag.tagger.scoring.schemes import Notation
 from sensetag.tagger.scoring.selection import (

@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
+from sensetag.core.errors import InputError, SensetagError
 from sensetag.corpora.formats.base import Format, LabelRows
 from sensetag.corpora.formats.columns import Columns
 from sensetag.corpora.formats.dimsum import Dimsum, from_dimsum
 from sensetag.corpora.labels import OUTSIDE, UNANNOTATED
 from sensetag.corpora.reading import Reading
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.words import spelling
-from sensetag.errors import InputError, SensetagError
+from sensetag.corpora.text.words import spelling
 from sensetag.tagger.scoring import first_tokens
 
 # One sentence with its gold labels, and with its predicted ones.

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.formats.base import LabelRows
 from sensetag.corpora.labels import UNANNOTATED
-from sensetag.errors import InputError
 from sensetag.tagger.scoring import Counts, Scores, percent
 
 

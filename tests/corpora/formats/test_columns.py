@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sensetag.core.errors import InputError, SensetagError
 from sensetag.corpora.reading import Reading, read_sentences
-from sensetag.errors import InputError, SensetagError
 
 CLEAN = (
     "The\tthe\tDT\tO\njury\tjury\tNN\tB-noun.group\nleft\tleave\tVBD\tB-verb.motion\n\n"
@@ -231,7 +231,7 @@ def test_words_in_a_later_column_are_not_dropped(save):
 
 
 def test_prose_far_below_a_list_of_tokens_is_not_one_token(save, monkeypatch):
-    monkeypatch.setattr("sensetag.files.BLOCK_CHARACTERS", 100)
+    monkeypatch.setattr("sensetag.core.files.BLOCK_CHARACTERS", 100)
     with pytest.raises(InputError, match="line 201: "):
         content(save("Dogs\nbark\n.\n\n" * 50 + "Then they all went home.\n"))
 

@@ -3,9 +3,9 @@
 import conllu
 import pytest
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.reading import Reading, read_corpus, read_sentences
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import InputError
 
 CONLLU = """# newdoc id = primo
 # a comment without an equals sign

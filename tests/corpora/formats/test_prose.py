@@ -6,10 +6,10 @@ from contextlib import suppress
 
 import pytest
 
-from sensetag import files
+from sensetag.core import files
+from sensetag.core.errors import InputError
 from sensetag.corpora import source
 from sensetag.corpora.reading import read_documents, read_sentences
-from sensetag.errors import InputError
 
 PAGE = """<!DOCTYPE html><html><head><title>Site</title><style>body{color:red}</style></head>
 <body><header>Log in</header><nav>Home</nav><script>var head;</script><!-- draft -->

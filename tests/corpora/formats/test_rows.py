@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.reading import read_corpus, read_documents, read_sentences
-from sensetag.errors import InputError
 
 ROWS = [
     ["id", "opinion", "stars"],

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sensetag.core.errors import InputError
+from sensetag.core.parallel import Workers
 from sensetag.corpora.wikipedia import dump, multistream, plain
 from sensetag.corpora.wikipedia.pages import Article, CutOffError, Redirect, Skipped
 from sensetag.corpora.wikipedia.sources import Sources, read_documents
-from sensetag.errors import InputError
-from sensetag.parallel import Workers
 
 PO = Article("Po", "Il Po è un fiume.", ("Fiumi",))
 PO_WIKITEXT = "Il '''Po''' è un [[fiume]].\n[[Categoria:Fiumi]]"

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.wordnet.files import read_irregular_forms, read_senses, read_translations
 from sensetag.corpora.wordnet.tables import read_tables
-from sensetag.errors import SensetagError
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.wordnet.graph import WordNet
-from sensetag.errors import SensetagError
 
 
 @pytest.fixture(scope="module")

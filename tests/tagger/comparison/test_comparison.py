@@ -3,8 +3,8 @@ from statistics import mean, stdev
 
 import pytest
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError
 from sensetag.tagger.comparison import compare, plan
 from sensetag.tagger.scoring import score
 from sensetag.tagger.training import train

@@ -3,8 +3,8 @@ import random
 import pytest
 
 import sensetag
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError
 from sensetag.tagger.features.gazetteer import Gazetteer
 from sensetag.tagger.training import train
 

@@ -2,8 +2,8 @@ import unicodedata
 
 import pytest
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError
 from sensetag.tagger.features import FIRST_VALUE, Features
 from sensetag.tagger.features.inputs import Inputs
 from sensetag.tagger.lexicon import Lexicon

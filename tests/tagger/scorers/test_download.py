@@ -15,7 +15,7 @@ from sensetag import SensetagError, train
 
 transformers = pytest.importorskip("transformers")
 constants = pytest.importorskip("huggingface_hub.constants")
-hub = pytest.importorskip("sensetag.hub")
+hub = pytest.importorskip("sensetag.core.hub")
 
 NAME, COMMIT, WEIGHTS = "tests/tiny", "c0ffee00" * 5, "model.safetensors"
 

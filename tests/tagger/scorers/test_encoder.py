@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import sensetag
+from sensetag.core.files import cache_folder
 from sensetag.corpora.sentence import Sentence
-from sensetag.files import cache_folder
 from sensetag.tagger.training import train
 
 transformers = pytest.importorskip("transformers")

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.labels import chunks, to_iob2
 from sensetag.corpora.sentence import Sentence
-from sensetag.errors import SensetagError
 from sensetag.tagger.scoring import Counts, score
 
 LABELS = st.sampled_from(["O", "B-noun.act", "I-noun.act", "B-adj.all", "I-adj.all"])
