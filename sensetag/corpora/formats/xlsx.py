@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.archives import is_archive, parsing, read_checked
 from sensetag.corpora.formats.base import Opened
