@@ -29,7 +29,7 @@ from processes import (
 
 from sensetag.core.files import open_bytes
 from sensetag.corpora.wikipedia.sources import read_documents
-from sensetag.wordspace.tokens import split_words
+from sensetag.wordspace.space import split_words
 
 PAGES_PER_STREAM = 100
 # Distinct words grow as tokens to about this power in English.

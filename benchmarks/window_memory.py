@@ -18,7 +18,7 @@ from spaces import agreement
 
 def write_start(sources, path, tokens):
     from sensetag.corpora.wikipedia.sources import read_documents
-    from sensetag.wordspace.tokens import split_words
+    from sensetag.wordspace.space import split_words
 
     with path.open("w", encoding="utf-8") as lines:
         for article in read_documents(sources):

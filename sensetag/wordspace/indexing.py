@@ -26,7 +26,7 @@ from sensetag.corpora.wikipedia.sources import Sources
 from sensetag.wordspace.index import ARRAYS, Index
 from sensetag.wordspace.journal import Journal, open_journal
 from sensetag.wordspace.numbering import Numbering
-from sensetag.wordspace.tokens import split_words
+from sensetag.wordspace.space import split_words
 
 logger = logging.getLogger(__name__)
 

@@ -17,8 +17,8 @@ from sensetag.core.errors import SensetagError
 from sensetag.core.files import cache_folder
 from sensetag.core.staging import staged_folder
 from sensetag.corpora.text.words import word_key
+from sensetag.wordspace.space import split_words
 from sensetag.wordspace.summary import Page
-from sensetag.wordspace.tokens import split_words
 
 logger = logging.getLogger(__name__)
 

@@ -1,10 +1,12 @@
-"""A word space: one vector for each word, however it was made."""
+"""A word space: one vector for each word, and the rules that cut text into those words."""
 
 from __future__ import annotations
 
 import hashlib
+import re
+import unicodedata
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,21 +14,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sensetag.core import storage
+from sensetag.core.arrays import Quantised
 from sensetag.core.errors import SensetagError
+from sensetag.corpora.text.languages import identify
 from sensetag.corpora.text.languages.italian import ITALIAN
 from sensetag.corpora.text.words import word_key
-from sensetag.wordspace.tokens import split_words
 
 MAX_WORDS = 100_000
 MIN_COUNT = 5
+MAX_WORD_CHARACTERS = 50
+
 _ROWS_AT_ONCE = 1000
+_WORDS_FOR_LANGUAGE = 200
+# SemCor keeps `can't` and `won't` whole.
+_NEGATION = re.compile(r"n't\b(?<!\bcan't)(?<!\bwon't)")
 
 
 @dataclass(eq=False, repr=False)
 class Space:
-    """`words` are keys (see `word_key`), commonest first; `counts` is None for imported vectors.
+    """Word vectors, however they were made.
 
-    `vectors` has a row for each word, and `provenance` says how the space was made.
+    Attributes:
+        words: The vocabulary, in lower case (see `word_key`), commonest first.
+        vectors: Shape (words, dimensions).
+        counts: The frequency of each word, or None for imported vectors.
+        provenance: How the space was made.
 
     >>> space = Space(["cat", "dog", "tax"], np.array([[1, 0], [1, 1], [-1, 0]], np.float32))
     >>> space.find("Cat"), space.find("sheep-dog"), space.find("sheep")
@@ -66,17 +78,22 @@ class Space:
             if self.counts is not None:
                 draft.add_array("counts", self.counts, compress=True)
             if compact:
-                largest = np.maximum(self.vectors.max(axis=1), -self.vectors.min(axis=1))
-                scales = np.where(largest > 0, largest / 127, 1).astype(np.float32)
-                levels = np.empty(self.vectors.shape, np.int8)
-                for start in range(0, len(levels), _ROWS_AT_ONCE):
-                    rows = slice(start, start + _ROWS_AT_ONCE)
-                    levels[rows] = np.rint(self.vectors[rows] / scales[rows, None])
-                draft.add_array("vectors", levels, compress=True)
-                draft.add_array("scales", scales, compress=True)
+                self._add_quantised_vectors(draft)
             else:
                 draft.add_array("vectors", self.vectors)
         self.hash = storage.open_stored(folder).hash
+
+    def _add_quantised_vectors(self, draft: storage.Draft) -> None:
+        levels = np.empty(self.vectors.shape, np.int8)
+        scales = np.empty(len(self.vectors), np.float32)
+        # In parts, since a second copy of a page space would take 1.6 GB.
+        for start in range(0, len(levels), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            part = Quantised.of(self.vectors[rows])
+            levels[rows] = part.levels
+            scales[rows] = part.scales.ravel()
+        draft.add_array("vectors", levels, compress=True)
+        draft.add_array("scales", scales, compress=True)
 
     @cached_property
     def hash(self) -> str:
@@ -87,30 +104,80 @@ class Space:
 
     @cached_property
     def rows(self) -> dict[str, int]:
+        """The row of `vectors` for each word."""
         return {word: row for row, word in enumerate(self.words)}
 
-    def find(self, form: str) -> int | None:
-        """The row of a token. One that the index would cut up has that of its last known part.
+    @cached_property
+    def language(self) -> str | None:
+        """The code of the language of the commonest words, or None unless that is plain.
 
-        So `Mr.` is `mr`, and `sheep-dog` is `dog`: an English compound ends in its head.
+        >>> Space.load("en-window").language
+        'en'
+        """
+        # Repeated as Zipf's law says, the words have about their shares of running text.
+        sample = []
+        for rank, word in enumerate(self.words[:_WORDS_FOR_LANGUAGE], 1):
+            sample += [word] * (100 // rank + 1)
+        return identify(" ".join(sample))
+
+    def find(self, form: str) -> int | None:
+        """Return the row of a token, or None if the space lacks it.
+
+        A token that `split_words` cuts up takes the row of its last known part. So `Mr.` is `mr`,
+        and `sheep-dog` is `dog`: an English compound ends in its head.
         """
         key = word_key(form)
-        if key in self.rows or key.isalpha():
+        if key in self.rows:
+            return self.rows[key]
+        if key.isalpha():
             # `piú` is `più`, in a space that has only that.
-            return self.rows.get(key if key in self.rows else ITALIAN.respell(key))
-        parts = (part for part in reversed(split_words(key)) if part != "'s")
-        return next((self.rows[part] for part in parts if part in self.rows), None)
+            return self.rows.get(ITALIAN.respell(key))
+        for part in reversed(split_words(key)):
+            if part != "'s" and part in self.rows:
+                return self.rows[part]
+        return None
 
     def neighbours(self, form: str, count: int = 10) -> list[tuple[str, float]]:
-        """The words whose vectors have the greatest cosine with that of `form`."""
+        """Return the `count` words nearest to `form`, each with its cosine, nearest first."""
         row = self.find(form)
         if row is None:
             raise SensetagError(f"{form!r} is not among the space's {len(self.words):,} words")
-        cosines = self.vectors @ self.vectors[row] / (self._lengths * self._lengths[row])
-        nearest = np.argsort(-cosines, kind="stable")[: count + 1].tolist()
-        return [(self.words[at], float(cosines[at])) for at in nearest if at != row][:count]
+        cosines = self.vectors @ self.vectors[row] / (self._norms * self._norms[row])
+        order = np.argsort(-cosines, kind="stable")
+        nearest = order[order != row][:count]
+        return [(self.words[other], float(cosines[other])) for other in nearest]
 
     @cached_property
-    def _lengths(self) -> NDArray[np.float32]:
-        lengths = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
-        return np.where(lengths > 0, lengths, 1)
+    def _norms(self) -> NDArray[np.float32]:
+        """The length of each vector, with 1 for a vector of zeros."""
+        norms = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
+        return np.where(norms > 0, norms, 1)
+
+
+def split_words(text: str) -> list[str]:
+    """Return the words and numbers of a text as a space's keys. Punctuation is dropped.
+
+    >>> split_words("Dell’arte? O'Neill's far-off U.S. plan didn't cost $1,000.")
+    ["dell'", 'arte', "o'neill", "'s", 'far', 'off', 'u.s.', 'plan', 'did', "n't", 'cost', '1,000']
+    """
+    text = word_key(text).replace("_", " ")
+    return _word_pattern().findall(_NEGATION.sub(" n't", text))
+
+
+@cache
+def _word_pattern() -> re.Pattern[str]:
+    # `\w` leaves out combining marks, which are the vowels of Hindi and many other scripts.
+    characters = map(chr, range(0x300, 0x2000))
+    marks = "".join(c for c in characters if unicodedata.category(c) in ("Mn", "Mc"))
+    letters = rf"[\w{marks}]{{1,{MAX_WORD_CHARACTERS}}}+"
+    clitic = r"(?:s|re|ve|ll|d|m)\b"
+    return re.compile(
+        rf"""{letters}
+        (?: '(?!{clitic}) (?: (?<=l')(?=\w) | (?<!\bo')(?=[aeiouhàâèéêìîòôù\d])  # dell' arte
+                            | {letters} )                                       # o'clock, n't
+          | [.,](?<=\d.) \d{{1,9}} (?:[.,]\d{{1,9}}){{0,5}}                     # 1,000.5
+          | \.(?<=\b[a-z]\.) (?:[a-z]\.){{1,9}}                                 # u.s.
+          | )
+        | '(?<=[\w.]'){clitic}""",
+        re.VERBOSE,
+    )

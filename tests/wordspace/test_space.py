@@ -11,9 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensetag.core.errors import InputError
+from sensetag.corpora.text.tokeniser import Tokeniser
+from sensetag.corpora.text.words import word_key
 from sensetag.wordspace.evaluation import evaluate, read_rated_pairs
 from sensetag.wordspace.exchange import export_vectors, import_vectors
-from sensetag.wordspace.space import Space
+from sensetag.wordspace.space import Space, split_words
 
 
 def random_space(words, dimensions=8):
@@ -30,6 +32,37 @@ def random_space(words, dimensions=8):
 def test_find(form, word):
     space = random_space(["dog", "dell'", "città", "mr", "sheep", "'s"])
     assert space.find(form) == space.rows.get(word)
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("it", "L’arte dell'Ottocento è un'idea d'ITALIA, c'è all'FBI. Perche\u0301 quest'anno?"),
+        ("en", "John's dog didn't bark, we'll see; I can't, O'Neill won't at six o'clock."),
+        ("en", "The U.S. paid 1,000.50 for a far-off café in the 1960s, they've said."),
+        (None, "हिन्दी भाषा и русский язык"),
+    ],
+)
+def test_the_index_and_the_tagger_agree_on_words(language, text):
+    forms = [form for sentence in Tokeniser(language).sentences(text) for form in sentence.forms]
+    assert split_words(text) == [word_key(form) for form in forms if any(map(str.isalnum, form))]
+
+
+@given(st.text(st.sampled_from("aeloNnst'’.,1_- \n\u0301É")))
+def test_words_are_keys_with_no_space(text):
+    assert all(word.split() == [word] == [word_key(word)] for word in split_words(text))
+
+
+@pytest.mark.parametrize(
+    ("words", "language"),
+    [
+        ("the of and in to a is was as for by with that on from his at", "en"),
+        ("di e il la in a che del un per è della i con le si da una non", "it"),
+        ("dog cat cane gatto", None),
+    ],
+)
+def test_the_commonest_words_tell_the_language(words, language):
+    assert random_space(words.split()).language == language
 
 
 def test_a_compact_space_is_within_half_a_step(tmp_path):
