@@ -12,7 +12,7 @@ from sensetag.corpora.raganato import Item
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.text.languages.english import STOP_WORDS
 from sensetag.corpora.text.words import word_key
-from sensetag.corpora.wordnet.tables import PARTS_OF_SPEECH
+from sensetag.corpora.wordnet.graph import PARTS_OF_SPEECH
 from sensetag.similarity.bags import Array
 from sensetag.similarity.inventory import Inventory, lemma_key
 from sensetag.tagger.model import Model

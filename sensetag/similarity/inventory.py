@@ -4,8 +4,7 @@ from dataclasses import asdict
 from functools import lru_cache
 
 from sensetag.corpora.text.words import word_key
-from sensetag.corpora.wordnet.graph import WordNet
-from sensetag.corpora.wordnet.tables import PARTS_OF_SPEECH, Tables
+from sensetag.corpora.wordnet.graph import PARTS_OF_SPEECH, Tables, WordNet
 from sensetag.similarity.antonyms import Antonyms, are_listed_opposites
 from sensetag.tagger.lexicon.morphology import POS_LETTERS, Morphology
 

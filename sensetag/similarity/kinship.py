@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from sensetag.corpora.wordnet.tables import gloss_words
+from sensetag.corpora.wordnet.graph import gloss_words
 from sensetag.similarity.antonyms import listed_synonyms, neighbours
 from sensetag.similarity.inventory import Inventory
 

@@ -72,7 +72,7 @@ class CandidateSenses:
         """A tagger's own log-probability of each sense, and then the four gloss cosines."""
         wordnet, senses = self._inventory.wordnet, self.senses
         weights = wordnet.tag_counts[senses] + 1 / wordnet.sense_numbers[senses]
-        names, cuts = list(map(wordnet.name, self.synsets)), self.starts.tolist()
+        names, cuts = list(map(wordnet.offset_id, self.synsets)), self.starts.tolist()
         places = self._context_of_instance.tolist(), self.instances, cuts, cuts[1:]
         targets = [
             Target(sentence, instance.tokens, names[start:stop], weights[start:stop].tolist())

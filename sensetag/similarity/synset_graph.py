@@ -3,8 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from sensetag.corpora.wordnet.graph import WordNet
-from sensetag.corpora.wordnet.tables import Tables
+from sensetag.corpora.wordnet.graph import Tables, WordNet
 from sensetag.similarity.bags import Array, normalise, shares
 
 DAMPING = 0.85

@@ -1,6 +1,11 @@
-"""Finds WordNet and the Open Multilingual Wordnet where NLTK keeps them, and lists their senses."""
+"""Finds WordNet and the Open Multilingual Wordnet where NLTK keeps them, and parses their files.
 
+The files are read directly, which is several times as fast as NLTK's reader.
+"""
+
+import os
 import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -12,6 +17,8 @@ from sensetag.corpora.labels import SUPERSENSES
 from sensetag.corpora.text.languages.codes import OMW_CODES, two_letter_code
 
 Folder = Path | zipfile.Path
+# A synset's PoS letter and its offset in that PoS's data file.
+Address = tuple[str, int]
 
 FILE_NAMES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 OMW_NAMES = ("omw-2.0", "omw-1.4")
@@ -25,7 +32,8 @@ _WIKTIONARY_CODES = {"srp": "hbs"}
 # `+` joins morphemes, as in 呼吸+する. The others flag an entry as a paraphrase or as unchecked.
 _LEMMA_MARK = re.compile(r"^[!?*+]+|!|(?<!\+)\+(?=[\w ])")
 _VERSION = re.compile(r"WordNet (\S+) Copyright")
-_SYNSET = re.compile(r"\n(\d{8}) ")
+_SYNSET_OFFSET = re.compile(r"\n(\d{8}) ")
+# By the first digit after the `%` of a sense key. 5 is an adjective satellite.
 _POS_OF_SYNSET_TYPE = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 
 
@@ -41,13 +49,38 @@ class Sense(NamedTuple):
     supersense: str
 
 
-def installed_copies(*names: str) -> Iterator[Folder]:
-    """These NLTK corpora, in the order in which NLTK looks: as folders, or inside zip files."""
-    import nltk.data
+class SynsetRecord(NamedTuple):
+    """One line of a data file. `supersense` is an index into SUPERSENSES."""
 
-    for root in nltk.data.path:
+    address: Address
+    is_satellite: bool
+    supersense: int
+    synonyms: list[str]
+    # Each relation's symbol, such as `@` for a hypernym, and its target.
+    pointers: list[tuple[str, Address]]
+    gloss: str
+
+
+def nltk_folders() -> list[Path]:
+    """Return `nltk.data.path`, without importing NLTK, which takes over a second."""
+    if "nltk.data" in sys.modules:
+        return [Path(folder) for folder in sys.modules["nltk.data"].path]
+    chosen = [folder for folder in os.environ.get("NLTK_DATA", "").split(os.pathsep) if folder]
+    parents = ["~", sys.prefix, f"{sys.prefix}/share", f"{sys.prefix}/lib"]
+    if sys.platform == "win32":
+        parents += [os.environ.get("APPDATA", "C:/"), "C:/", "D:/", "E:/"]
+    else:
+        parents += ["/usr/share", "/usr/local/share", "/usr/lib", "/usr/local/lib"]
+    folders = [*chosen, *(Path(parent, "nltk_data") for parent in parents)]
+    # `Path.expanduser` raises for a user who has no home.
+    return [Path(os.path.expanduser(folder)) for folder in folders]  # noqa: PTH111
+
+
+def installed_copies(*names: str) -> Iterator[Folder]:
+    """Yield the folders or zip files of these NLTK corpora, in the order in which NLTK looks."""
+    for root in nltk_folders():
         for name in names:
-            folder = Path(root, "corpora", name)
+            folder = root / "corpora" / name
             archive = folder.with_name(f"{name}.zip")
             if folder.is_dir():
                 yield folder
@@ -55,8 +88,13 @@ def installed_copies(*names: str) -> Iterator[Folder]:
                 yield zipfile.Path(archive, f"{name}/")
 
 
+def is_wordnet_installed() -> bool:
+    """Return whether the English WordNet is installed, without reading or checking it."""
+    return next(installed_copies("wordnet"), None) is not None
+
+
 def find_corpus(*names: str) -> Folder:
-    """The first of these NLTK corpora that is installed."""
+    """Return the first of these NLTK corpora that is installed."""
     for folder in installed_copies(*names):
         return folder
     raise SensetagError(
@@ -66,34 +104,37 @@ def find_corpus(*names: str) -> Folder:
 
 
 def find_wordnet() -> Folder:
-    """The installed WordNet, checked: senses are known by their offsets in version 3.0."""
+    """Return the installed WordNet, checked: senses are known by their offsets in version 3.0."""
     folder = find_corpus("wordnet")
-    if fault := wordnet_fault(folder):
+    fault = wordnet_fault(folder)
+    if fault:
         raise unusable(folder, fault)
     return folder
 
 
 def wordnet_fault(folder: Folder) -> str | None:
-    """Why this is not a whole WordNet 3.0, whose synsets are just those that its senses have."""
+    """Return why `folder` is not a whole WordNet 3.0, or None if it is."""
+    data_files = [f"data.{name}" for name in FILE_NAMES.values()]
+    exception_files = [f"{name}.exc" for name in FILE_NAMES.values()]
     texts = {}
-    parts = FILE_NAMES.values()
-    for name in ("index.sense", *(f"data.{x}" for x in parts), *(f"{x}.exc" for x in parts)):
+    for name in ("index.sense", *data_files, *exception_files):
         texts[name] = _read_whole(folder / name)
         if not texts[name].endswith("\n"):
             return f"its {name} is damaged, empty or missing"
-    for name, types in zip(parts, ("1", "2", "35", "4"), strict=True):
-        synsets = texts[f"data.{name}"]
-        if not (version := _VERSION.search(synsets, 0, 4096)):
-            return f"its data.{name} does not say that it is WordNet 3.0"
+    for name, synset_types in zip(data_files, ("1", "2", "35", "4"), strict=True):
+        version = _VERSION.search(texts[name], endpos=4096)
+        if not version:
+            return f"its {name} does not say that it is WordNet 3.0"
         if version[1] != "3.0":
             return f"it is WordNet {version[1]}, not 3.0"
-        offsets = set(re.findall(rf"%[{types}]:\S+ (\d{{8}}) ", texts["index.sense"]))
-        if not offsets or offsets != set(_SYNSET.findall(synsets)):
-            return f"its data.{name} and index.sense do not agree"
+        indexed = set(re.findall(rf"%[{synset_types}]:\S+ (\d{{8}}) ", texts["index.sense"]))
+        if not indexed or indexed != set(_SYNSET_OFFSET.findall(texts[name])):
+            return f"its {name} and index.sense do not agree"
     return None
 
 
 def unusable(folder: Folder, fault: str) -> SensetagError:
+    """Return the error for an installed wordnet that has this fault."""
     place = folder.root.filename if isinstance(folder, zipfile.Path) else folder
     return SensetagError(
         f"{place} cannot be used: {fault}. Remove it, and run `sensetag download wordnet`"
@@ -101,7 +142,7 @@ def unusable(folder: Folder, fault: str) -> SensetagError:
 
 
 def _read_whole(file: Folder) -> str:
-    """The text of a file, or none if it is missing or damaged."""
+    """Return the text of a file, or "" if it is missing or damaged."""
     try:
         text = file.read_text(encoding="utf-8")
     except (FileNotFoundError, KeyError, UnicodeError, EOFError, zipfile.BadZipFile, zlib.error):
@@ -110,51 +151,87 @@ def _read_whole(file: Folder) -> str:
 
 
 def read_senses() -> Iterator[Sense]:
-    """Every English word sense. The index gives them far faster than NLTK's reader does."""
+    """Yield every English word sense."""
     for line in (find_wordnet() / "index.sense").read_text(encoding="utf-8").splitlines():
         key, offset, number, tag_count = line.split()
         lemma, _, code = key.rpartition("%")
-        pos, supersense = _POS_OF_SYNSET_TYPE[code[0]], SUPERSENSES[int(code[2:4])]
+        pos = _POS_OF_SYNSET_TYPE[code[0]]
+        supersense = SUPERSENSES[int(code[2:4])]
         yield Sense(key, lemma, pos, int(offset), int(number), int(tag_count), supersense)
 
 
+def read_synsets() -> Iterator[SynsetRecord]:
+    """Yield every English synset: the nouns, then the verbs, adjectives and adverbs."""
+    folder = find_corpus("wordnet")
+    for pos, name in FILE_NAMES.items():
+        for line in (folder / f"data.{name}").read_text(encoding="utf-8").splitlines():
+            # The lines of the licence are indented.
+            if not line.startswith(" "):
+                yield _parse_synset(line, pos)
+
+
+def _parse_synset(line: str, pos: str) -> SynsetRecord:
+    """Parse `offset class type words (word id)... pointers (symbol offset pos ends)... | gloss`."""
+    record, _, gloss = line.partition("|")
+    offset, supersense, synset_type, word_count, *fields = record.split()
+    words_end = 2 * int(word_count, 16)
+    # An adjective may carry its position, as in `galore(ip)`.
+    words = [word.partition("(")[0].replace("_", " ") for word in fields[:words_end:2]]
+    pointers = []
+    for number in range(int(fields[words_end])):
+        start = words_end + 1 + 4 * number
+        symbol, target_offset, target_pos = fields[start : start + 3]
+        pointers.append((symbol, (target_pos.replace("s", "a"), int(target_offset))))
+    address = (pos, int(offset))
+    return SynsetRecord(
+        address, synset_type == "s", int(supersense), words, pointers, gloss.strip()
+    )
+
+
 def read_irregular_forms() -> Iterator[tuple[str, str, str]]:
-    """English (form, lemma, PoS) triples that no suffix rule explains, such as `went`, `go`."""
+    """Yield the English (form, lemma, PoS) that no suffix rule explains, such as `went`, `go`."""
     wordnet = find_wordnet()
     for pos, name in FILE_NAMES.items():
         for line in (wordnet / f"{name}.exc").read_text(encoding="utf-8").splitlines():
             form, *lemmas = line.split()
-            yield from ((form, lemma, pos) for lemma in lemmas)
+            for lemma in lemmas:
+                yield form, lemma, pos
 
 
 def read_translations(language: str) -> Iterator[tuple[str, str, int]]:
-    """(lemma, PoS, WordNet 3.0 offset) from every wordnet of a language, such as `it` or `ita`.
+    """Yield (lemma, PoS, WordNet 3.0 offset) from every wordnet of a language: `it` or `ita`.
 
     A language that the Open Multilingual Wordnet lacks, such as German, is in the extended one.
     """
-    folder, tables = _find_tables(language)
+    folder, tables = _find_language(language)
     for table in tables:
-        if not (text := _read_whole(table)):
+        text = _read_whole(table)
+        if not text:
             raise unusable(folder, f"its {table.name} is empty or damaged")
         for line in text.splitlines():
             synset, *fields = line.split("\t")
             # MultiWordNet writes GAP! and PSEUDOGAP! where Italian has no word for a synset.
-            if len(fields) == 2 and fields[0].endswith("lemma") and not fields[1].endswith("GAP!"):
-                offset, _, pos = synset.partition("-")
-                if lemma := _LEMMA_MARK.sub("", fields[1].strip()).strip():
-                    yield lemma, "a" if pos == "s" else pos, int(offset)
+            if len(fields) != 2 or not fields[0].endswith("lemma") or fields[1].endswith("GAP!"):
+                continue
+            offset, _, pos = synset.partition("-")
+            lemma = _LEMMA_MARK.sub("", fields[1].strip()).strip()
+            if lemma:
+                yield lemma, "a" if pos == "s" else pos, int(offset)
 
 
-def _find_tables(language: str) -> tuple[Folder, list[Folder]]:
+def _find_language(language: str) -> tuple[Folder, list[Folder]]:
+    """Return the corpus that has a language, and that language's `.tab` files in it."""
     code = two_letter_code(language.strip())
     code = OMW_CODES.get(code, code)
     if code.isalpha():
         for folder in installed_copies(*OMW_NAMES):
             projects: list[Folder] = sorted(folder.iterdir(), key=str)
             tables = [project / f"wn-data-{code}.tab" for project in projects if project.is_dir()]
-            if tables := [table for table in tables if table.exists()]:
+            tables = [table for table in tables if table.exists()]
+            if tables:
                 return folder, tables
-        for folder in () if _OMW_LANGUAGES.fullmatch(code) else installed_copies(EXTENDED_OMW):
+    if code.isalpha() and not _OMW_LANGUAGES.fullmatch(code):
+        for folder in installed_copies(EXTENDED_OMW):
             # CLDR has only the names of countries, languages and days: no wordnet by itself.
             words = folder / "wikt" / f"wn-wikt-{_WIKTIONARY_CODES.get(code, code)}.tab"
             names = folder / "cldr" / f"wn-cldr-{code}.tab"

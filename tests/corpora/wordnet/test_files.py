@@ -1,10 +1,18 @@
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from sensetag.core.errors import SensetagError
-from sensetag.corpora.wordnet.files import read_irregular_forms, read_senses, read_translations
-from sensetag.corpora.wordnet.tables import read_tables
+from sensetag.corpora.wordnet.files import (
+    is_wordnet_installed,
+    read_irregular_forms,
+    read_senses,
+    read_translations,
+)
+from sensetag.corpora.wordnet.graph import read_tables
 
 
 @pytest.fixture
@@ -62,3 +70,22 @@ def test_only_a_whole_wordnet_3_0_is_read(corpora, read, name, change, message):
     file.write_text(change(file.read_text()))
     with pytest.raises(SensetagError, match=message):
         list(read())
+
+
+def test_it_is_known_whether_wordnet_is_installed(corpora):
+    assert is_wordnet_installed()
+    shutil.rmtree(corpora / "wordnet")
+    assert not is_wordnet_installed()
+
+
+def test_wordnet_is_sought_where_nltk_seeks_it_without_importing_nltk(monkeypatch):
+    monkeypatch.setenv("NLTK_DATA", os.pathsep.join(["~/one", "two"]))
+    program = """
+import sys
+from sensetag.corpora.wordnet.files import nltk_folders
+ours = nltk_folders()
+assert "nltk" not in sys.modules
+import nltk.data
+assert ours == nltk_folders()
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from nltk.corpus.reader import WordNetCorpusReader
 
 from sensetag.core.errors import SensetagError
 from sensetag.corpora.wordnet.graph import WordNet
@@ -85,3 +86,40 @@ def test_a_damaged_wordnet_is_named(mini_wordnet, tmp_path, monkeypatch):
     monkeypatch.setenv("SENSETAG_CACHE", str(tmp_path))
     with pytest.raises(SensetagError, match="is damaged"):
         WordNet.open()
+
+
+def names(wordnet, synsets):
+    return [wordnet.name(synset) for synset in synsets]
+
+
+@pytest.mark.filterwarnings("ignore:The multilingual functions")
+def test_synsets_have_the_names_that_nltk_gives_them(wordnet, mini_wordnet):
+    reader = WordNetCorpusReader(str(mini_wordnet / "corpora/wordnet"), None)
+    expected = {each.name(): each.definition() for each in reader.all_synsets()}
+    assert {wordnet.name(row): wordnet.definition(row) for row in range(len(wordnet))} == expected
+    assert all(wordnet.name(wordnet.find_synset(name)) == name for name in expected)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [("huge.a.01", "huge.s.01"), ("Hound.N.1", "dog.n.01"), ("new york.n.01", "new_york.n.01")],
+)
+def test_a_synset_is_found_by_any_of_its_words(wordnet, typed, name):
+    assert wordnet.name(wordnet.find_synset(typed)) == name
+
+
+def test_an_unknown_synset_lists_those_of_its_word(wordnet):
+    with pytest.raises(SensetagError, match=r"'bank' has bank\.n\.01, bank\.n\.02$"):
+        wordnet.find_synset("bank.n.03")
+    with pytest.raises(SensetagError, match="no name of a synset"):
+        wordnet.find_synset("bank")
+
+
+def test_a_word_lists_its_synsets(wordnet):
+    assert names(wordnet, wordnet.synsets("Dog")) == ["dog.n.01", "hot_dog.n.01", "chase.v.01"]
+    assert wordnet.synsets("zebra") == []
+
+
+def test_descendants_include_the_synset_and_instances(wordnet):
+    below = names(wordnet, wordnet.descendants(wordnet.find_synset("place.n.01")))
+    assert below == ["place.n.01", "bank.n.02", "river.n.01", "city.n.01", "new_york.n.01"]
