@@ -1,10 +1,9 @@
-"""A file or a pipe that is read once: its start tells its format, and the rest is streamed."""
+"""A file or a pipe that is read once, and the account of what its reader left out."""
 
 import codecs
-import io
-import os
+import logging
 import re
-import time
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
@@ -15,112 +14,150 @@ from sensetag.core import files
 from sensetag.core.decoding import decode
 from sensetag.core.errors import InputError
 
+logger = logging.getLogger(__name__)
+
 # For the formats that are parsed whole, and for a zipped one when it is unpacked.
 MAX_DOCUMENT_BYTES = 250_000_000
-# A writer that keeps us waiting so long for one block is talking, and gets an answer.
-PAUSE_SECONDS = 0.25
 
 _SAMPLE_LINES = 2000
-# `# sent_id = 1` could start several formats.
-_TELLING_LINE = re.compile(r"(?m)^(?!#.*=)[^\S\n]*+\S.*\n")
+_SAMPLE_CHARACTERS = 200_000
 _DECLARED_ENCODING = re.compile(
     rb"""\s*<(?:\?xml[^>]+encoding|(?s:.*?)\bmeta\s[^>]*charset)\s*=\s*["']?([\w-]+)""", re.I
 )
+# As in a browser. A declaration that could be matched as ASCII is not in UTF-16.
+_ACTUAL_ENCODINGS = {"iso8859-1": "cp1252", "ascii": "cp1252", "utf-16": "utf-8"}
+_WORD = re.compile(r"[^\W_]\S*")
+
+
+def count_words(text: str) -> int:
+    """Return the number of runs between spaces that hold a letter or a digit."""
+    return len(_WORD.findall(text))
+
+
+class Omissions:
+    """What was left out of one file, or of all the files of a run: words by kind.
+
+    >>> omissions = Omissions()
+    >>> omissions.add("hidden rows", "Do not count me")
+    >>> omissions.add("page numbers", "17")
+    >>> omissions.describe()
+    '5 words: hidden rows (4), page numbers (1)'
+    """
+
+    def __init__(self) -> None:
+        self.words: Counter[str] = Counter()
+
+    def __bool__(self) -> bool:
+        return bool(self.words)
+
+    def add(self, kind: str, text: str) -> None:
+        """Record that `text` was left out. `kind` is a plain noun phrase, such as `menus`."""
+        words = count_words(text)
+        if words:
+            self.words[kind] += words
+
+    def update(self, other: "Omissions") -> None:
+        """Add another account, such as that of one file, to this one."""
+        self.words.update(other.words)
+
+    def describe(self) -> str:
+        """Return the total and each kind's share, the largest first."""
+        total = self.words.total()
+        kinds = ", ".join(f"{kind} ({words:,})" for kind, words in self.words.most_common())
+        return f"{total:,} {'word' if total == 1 else 'words'}: {kinds}"
+
+    def report(self) -> None:
+        """Log the account as one note, unless it is empty."""
+        if self:
+            logger.info("Left out %s", self.describe())
 
 
 class Source:
-    """`stream` is the file, if it is open already.
+    """A file whose start tells its format, and whose rest is streamed.
 
-    `is_paused` says that, for now, nothing follows what has just been read.
+    Standard input, named `-`, is read in the same chunks as a file, however its bytes arrive.
+
+    Args:
+        path: The file.
+        encoding: Its encoding. `utf-8` gives way to one that the file declares.
+        stream: The file, if it is open already.
+        live: Whether to read a line at a time, so that no line waits for those after it.
+
+    Attributes:
+        omissions: What its reader has left out so far. It is complete after the last block.
     """
 
+    is_paused = False  # MOVED
+
     def __init__(
-        self, path: str | Path, encoding: str = "utf-8", stream: IO[bytes] | None = None
+        self,
+        path: str | Path,
+        encoding: str = "utf-8",
+        stream: IO[bytes] | None = None,
+        live: bool = False,
     ) -> None:
-        self.name, self.encoding = str(path), encoding
+        self.name = str(path)
+        self.encoding = encoding
         self.suffix = "" if self.name == "-" else files.plain_name(path).suffix.lower()
-        self.is_paused = False
-        if stream:
-            self._chunks = _chunks(stream)
-        else:
-            # A generator that holds `self` would keep a faulty file open until the collector ran.
-            self._chunks = self._read_input() if self.name == "-" else _read_file(self.name)
+        self.omissions = Omissions()
+        # A generator that held `self` would keep a faulty file open until the collector ran.
+        self._chunks = _read_stream(stream, live) if stream else _read_file(self.name, live)
 
     @cached_property
     def head(self) -> bytes:
-        """The first bytes."""
+        """The first chunk of bytes."""
         return next(self._chunks, b"")
 
     @cached_property
     def start(self) -> str:
-        """The first block of text, or what a pipe has brought once it holds a line."""
-        text = next(self._pieces, "")
-        while self.is_paused and not _TELLING_LINE.search(text):
-            text += next(self._pieces, "")
-        return text
+        """The first chunk as text."""
+        return next(self._pieces, "")
 
     @cached_property
     def sample(self) -> list[str]:
-        """The first lines."""
-        lines = re.split(r"\r\n?|\n", self.start[:200_000], maxsplit=_SAMPLE_LINES)
-        is_whole = len(self.start) < min(200_000, files.BLOCK_CHARACTERS // 2)
-        is_cut = len(lines) > _SAMPLE_LINES or self.is_paused or not is_whole
-        return lines[:-1] if is_cut and len(lines) > 1 else lines
+        """The first whole lines."""
+        lines = re.split(r"\r\n?|\n", self.start[:_SAMPLE_CHARACTERS], maxsplit=_SAMPLE_LINES)
+        is_whole_file = len(self.start) < min(_SAMPLE_CHARACTERS, files.BLOCK_CHARACTERS // 2)
+        is_last_line_cut = len(lines) > _SAMPLE_LINES or not is_whole_file
+        return lines[:-1] if is_last_line_cut and len(lines) > 1 else lines
 
     def pieces(self) -> Iterator[str]:
-        """All the text, in blocks of bounded size."""
+        """Return all the text, in pieces of bounded size."""
         return chain([self.start], self._pieces)
 
     def lines(self) -> Iterator[str]:
-        """Each line, without its end. `is_paused` then holds only for the last that has come."""
-        complete, is_paused = 0, False
-
-        def counted() -> Iterator[str]:
-            nonlocal complete, is_paused
-            for piece in self.pieces():
-                complete, is_paused = complete + piece.count("\n"), self.is_paused
-                yield piece
-
-        for number, line in files.split_lines(counted(), self.name):
-            self.is_paused = is_paused and number == complete
-            yield line
+        """Return each line, without its line end."""
+        return (line for _, line in files.split_lines(self.pieces(), self.name))
 
     def text(self) -> str:
-        """All the text at once."""
-        return "".join(self._bounded(self.pieces()))
+        """Return all the text at once."""
+        return "".join(self._within_limit(self.pieces()))
 
     def data(self) -> bytes:
-        """All the bytes at once."""
-        return b"".join(self._bounded(chain([self.head], self._chunks)))
-
-    def _bounded(self, parts: Iterator[AnyStr]) -> Iterator[AnyStr]:
-        size = 0
-        for part in parts:
-            self.check_size(size := size + len(part))
-            yield part
+        """Return all the bytes at once."""
+        return b"".join(self._within_limit(chain([self.head], self._chunks)))
 
     def check_size(self, size: int) -> None:
+        """Refuse the file if `size` bytes are too many to parse whole."""
         if size > MAX_DOCUMENT_BYTES:
             problem = f"it holds over {MAX_DOCUMENT_BYTES // 10**6} MB, the limit for its format"
             raise InputError(self.name, None, f"{problem}. Split it, or save it as text or CSV")
+
+    def _within_limit(self, parts: Iterator[AnyStr]) -> Iterator[AnyStr]:
+        size = 0
+        for part in parts:
+            size += len(part)
+            self.check_size(size)
+            yield part
 
     @cached_property
     def _pieces(self) -> Iterator[str]:
         encoding = declared_encoding(self.head) if self.encoding == "utf-8" else self.encoding
         return decode(chain([self.head], self._chunks), self.name, encoding)
 
-    def _read_input(self) -> Iterator[bytes]:
-        with files.open_bytes(self.name) as stream:
-            if files.file_identity("-") or not isinstance(stream, io.BufferedReader):
-                yield from _chunks(stream)
-                return
-            for data, self.is_paused in _bursts(stream.fileno(), files.BLOCK_CHARACTERS):
-                yield data
-            self.is_paused = False
-
 
 def declared_encoding(head: bytes) -> str:
-    """What a byte order mark, XML or HTML says of a file that starts so, or else UTF-8."""
+    """Return the encoding that a byte order mark, XML or HTML declares, or else UTF-8."""
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
     declared = _DECLARED_ENCODING.match(head[:2048])
@@ -128,51 +165,14 @@ def declared_encoding(head: bytes) -> str:
         name = codecs.lookup(declared[1].decode()).name if declared else "utf-8"
     except LookupError:
         return "utf-8"
-    # As in a browser. What could be matched as ASCII is no UTF-16, whatever it says.
-    return {"iso8859-1": "cp1252", "ascii": "cp1252", "utf-16": "utf-8"}.get(name, name)
+    return _ACTUAL_ENCODINGS.get(name, name)
 
 
-def _read_file(name: str) -> Iterator[bytes]:
+def _read_file(name: str, by_line: bool) -> Iterator[bytes]:
     with files.open_bytes(name) as stream:
-        yield from _chunks(stream)
+        yield from _read_stream(stream, by_line)
 
 
-def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
-    return iter(lambda: stream.read(files.BLOCK_CHARACTERS), b"")
-
-
-def _bursts(descriptor: int, size: int) -> Iterator[tuple[bytes, bool]]:
-    """A pipe in chunks of `size`, as a file would be, or in shorter ones that end in a pause."""
-    import queue
-    import threading
-
-    arrived: queue.Queue[bytes | OSError] = queue.Queue(16)
-
-    # Windows cannot wait on a pipe with a time limit, but it can on a thread.
-    def listen() -> None:
-        try:
-            while data := os.read(descriptor, 1 << 16):
-                arrived.put(data)
-            arrived.put(b"")
-        except OSError as error:
-            arrived.put(error)
-
-    threading.Thread(target=listen, daemon=True).start()
-    held, deadline = bytearray(), None
-    while True:
-        try:
-            data = arrived.get(timeout=deadline and max(deadline - time.monotonic(), 0))
-        except queue.Empty:
-            yield bytes(held), True
-            held, deadline = bytearray(), None
-            continue
-        if isinstance(data, OSError):
-            raise data
-        if not data:
-            yield bytes(held), False
-            return
-        held += data
-        while len(held) >= size:
-            yield bytes(held[:size]), False
-            held, deadline = held[size:], None
-        deadline = deadline or time.monotonic() + PAUSE_SECONDS
+def _read_stream(stream: IO[bytes], by_line: bool) -> Iterator[bytes]:
+    read = stream.readline if by_line else stream.read
+    return iter(lambda: read(files.BLOCK_CHARACTERS), b"")

@@ -2,6 +2,7 @@ import gzip
 import io
 import os
 import sys
+import threading
 from contextlib import suppress
 
 import pytest
@@ -9,10 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensetag.core import files
-from sensetag.core.errors import InputError
-from sensetag.corpora import source
+from sensetag.core.errors import InputError, SensetagError
 from sensetag.corpora.formats import FORMATS
-from sensetag.corpora.reading import Reading, read_corpus, read_sentences
+from sensetag.corpora.reading import Reading, read_corpus, read_documents, read_sentences
 from sensetag.corpora.text.tokeniser import Tokeniser
 
 PROSE = "Mr. Li’s dog ran to the U.S. border. “Why?” she asked. Nobody knew."
@@ -70,27 +70,48 @@ def test_a_binary_file_is_never_text(tmp_path, data, encoding):
         list(read_sentences(tmp_path / "a.txt", "text", encoding=encoding))
 
 
-@pytest.mark.parametrize(
-    ("first", "second"),
-    [
-        ("Dogs bark.\n", "cats sleep\n"),
-        ("Dogs bark.\nCa", "ts sleep\n\n"),
-        ("Dogs\tNNS\nbark\tVBP\n\ncats\tNNS\n", "sleep\tVBP\n\n"),
-        ('{"text": "Dogs bark."}\n{"text', '": "cats sleep"}\n'),
-        ("id,text\n1,Dogs bark.\n", "2,cats sleep\n\n"),
-    ],
-)
-def test_a_pipe_gives_what_is_complete_at_each_pause(monkeypatch, first, second):
-    monkeypatch.setattr(source, "PAUSE_SECONDS", 0.01)
+@pytest.fixture
+def pipe(monkeypatch):
+    """The writing end of standard input."""
     reader, writer = os.pipe()
     with io.FileIO(writer, "w") as pipe, os.fdopen(reader) as stdin:
         monkeypatch.setattr(sys, "stdin", stdin)
-        batches = filter(None, Reading().batches("-", Tokeniser()))
-        for text, word in ((first, "bark"), (second, "sleep")):
-            pipe.write(text.encode())
-            assert [sentence.forms[1] for sentence in next(batches)] == [word]
+        yield pipe
+
+
+def test_a_pause_in_a_pipe_changes_nothing(pipe):
+    def finish():
+        pipe.write(b"2,Bad,The dog barked at the postman all day.\n3,Good,We ate soup today.\n")
         pipe.close()
-        assert list(batches) == []
+
+    pipe.write(b"id,title,answer\n1,A very fine day out,\n")
+    threading.Timer(0.4, finish).start()
+    texts = [document.text for document in read_documents("-")]
+    assert texts == ["", "The dog barked at the postman all day.", "We ate soup today."]
+
+
+def test_live_input_gives_each_line_before_the_next_is_written(pipe):
+    batches = Reading(live=True).batches("-", Tokeniser())
+    lines = [
+        ("Dogs bark. Cats\r\n", [["Dogs", "bark", "."], ["Cats"]]),
+        ("\n", []),
+        ("id,text\n", [["id", ",", "text"]]),
+        ('{"id": 7, "text": "Cats sleep"}\n', [["Cats", "sleep"]]),
+        ('{"tokens": ["New York", "sleeps"]}\n', [["New York", "sleeps"]]),
+    ]
+    for number, (line, forms) in enumerate(lines, 1):
+        pipe.write(line.encode())
+        sentences = next(batches)
+        assert [list(sentence.forms) for sentence in sentences] == forms
+        assert all((each.document, each.line) == (f"line {number}", number) for each in sentences)
+    pipe.write(b'{"text": \n')
+    with pytest.raises(InputError, match="line 6"):
+        next(batches)
+
+
+def test_live_input_is_refused_in_formats_that_span_lines():
+    with pytest.raises(SensetagError, match='`live` does not go with `format="conllu"`'):
+        Reading("conllu", live=True)
 
 
 def test_one_path_is_no_list_of_letters(tmp_path):

@@ -6,57 +6,91 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from sensetag.core.errors import InputError
-
-if TYPE_CHECKING:
-    from sensetag.corpora.document import Document
-    from sensetag.corpora.reading import Reading
-    from sensetag.corpora.sentence import Sentence
-    from sensetag.corpora.source import Source
-    from sensetag.corpora.text.tokeniser import Tokeniser
+from sensetag.core.errors import InputError, Option
+from sensetag.corpora.document import Document, Turn
+from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.source import Source
+from sensetag.corpora.text.tokeniser import Tokeniser
 
 FIELDS = ("form", "lemma", "pos", "label")
 # What tagging reads.
 INPUT_FIELDS = FIELDS[:3]
 MAX_SENTENCE_CHARACTERS = 1_000_000
 
+ColumnNames = str | Sequence[str] | None
+
 _LAST_BLANK_LINE = re.compile(r"(?s:.*)\n[^\S\n]*+\n")
 _LINES_WITH_TEXT = re.compile(r"(?m)^(?:[^\S\n]*+\S.*\n?)+")
 
 
 @dataclass(frozen=True)
+class ReadOptions:
+    """What the user has said about how to read. `Reading` adds the methods that do it.
+
+    Attributes:
+        format: The name of the format. None leaves that to each file's name and start.
+        columns: What each column of a column file holds, such as `"form,pos,_,label"`.
+        encoding: The encoding of files of text.
+        text_column: The name or the number of a table's column that holds the text.
+        lines: Whether each line of raw text is one sentence.
+        header: Whether a table's first row names its columns. None leaves that to its shape.
+        live: Whether each line is answered as it arrives, as a document of its own.
+    """
+
+    format: str | None = None
+    columns: ColumnNames = None
+    encoding: str = "utf-8"
+    text_column: str | None = None
+    lines: bool = False
+    header: bool | None = None
+    live: bool = False
+
+
+@dataclass(frozen=True)
 class Block:
-    """Whole sentences cut from a file, which a worker can read without the rest of it."""
+    """Whole sentences cut from a file, which a worker can read without the rest of the file.
+
+    Attributes:
+        text: The stretch of the file, or of the prose that was taken out of it.
+        source: The file.
+        line: The line where `text` starts.
+        offset: The characters before `text`.
+        document: The name of the document that is under way where the block starts.
+        metadata: That document's metadata.
+        rows: For a table, its documents. `text` is then empty.
+        turns: For a transcript, the turns that lie in `text`, wholly or in part.
+    """
 
     text: str
     source: str = "text"
     line: int = 1
     offset: int = 0
-    # The document that is under way where the block starts.
     document: str | None = None
     metadata: Mapping[str, str] = field(default_factory=dict)
-    # A table's block has these, and no text.
     rows: Sequence[Document] = ()
-    # A pipe has brought no more for now, so the answer must not wait for the next block.
-    ends_in_pause: bool = False
+    turns: Sequence[Turn] = ()
+    ends_in_pause: bool = False  # MOVED
 
     @property
     def size(self) -> int:
+        """The number of characters to be tagged."""
         return len(self.text) + sum(len(row.text or "") for row in self.rows)
 
     def part(self, start: int, end: int | None = None) -> Block:
+        """Return the block of `text[start:end]`."""
         line = self.line + self.text.count("\n", 0, start)
         return replace(self, text=self.text[start:end], line=line, offset=self.offset + start)
 
     def paragraphs(self) -> Iterator[list[tuple[int, str]]]:
-        """Each run of lines between blank ones, with their numbers."""
-        number, counted = self.line, 0
+        """Yield each run of lines between blank ones, as pairs of line number and line."""
+        line = self.line
+        counted_to = 0
         for run in _LINES_WITH_TEXT.finditer(self.text):
-            number += self.text.count("\n", counted, run.start())
-            counted = run.start()
-            yield list(enumerate(run[0].removesuffix("\n").split("\n"), number))
+            line += self.text.count("\n", counted_to, run.start())
+            counted_to = run.start()
+            yield list(enumerate(run[0].removesuffix("\n").split("\n"), line))
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,26 +112,29 @@ Opened = tuple["Format", Iterator[Block]]
 class Format(ABC):
     """How one file is read. It holds no open file, so it travels to workers with each block."""
 
-    # For --from and --to, and for people.
+    # The value of the option `format`.
     name: ClassVar[str]
+    # The name in messages.
     title: ClassVar[str]
-    # The endings that name the format. What we write gets the first.
+    # The endings that name the format. Files that we write get the first.
     suffixes: ClassVar[tuple[str, ...]] = ()
     is_writable: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod
-    def open(cls, source: Source, reading: Reading, tokeniser: Tokeniser) -> Opened | None:
-        """How `source` is read, and its blocks. None if it is not in this format.
+    def open(cls, source: Source, reading: ReadOptions, tokeniser: Tokeniser) -> Opened | None:
+        """Return the format of `source` and its blocks, or None if it is in another format.
 
-        A file is taken as it is if `reading.format` names this format.
+        If `reading.format` names this format, the file is not tested. Whatever text the blocks
+        leave out is added to `source.omissions`.
         """
 
     @abstractmethod
     def documents(self, block: Block, fields: Sequence[str] = FIELDS) -> list[Document]:
-        """The documents of a block. Of tokens, `fields` are read."""
+        """Return the documents of a block. Where it comes as tokens, `fields` are read."""
 
     def describe(self) -> str:
+        """Return how the file is read, to follow the words "read as"."""
         return self.title
 
     @property
@@ -111,39 +148,48 @@ class Format(ABC):
         return True
 
     def has_labels(self, block: Block) -> bool:
+        """Return whether the block's tokens have labels."""
         return "label" in self.fields
 
     def parse(self, block: Block, fields: Sequence[str] = FIELDS) -> list[Sentence]:
-        """The sentences of a block that comes as tokens."""
-        return [each for document in self.documents(block, fields) for each in document.sentences]
+        """Return the sentences of a block that comes as tokens."""
+        documents = self.documents(block, fields)
+        return [sentence for document in documents for sentence in document.sentences]
 
     def label_rows(self, block: Block) -> Iterator[LabelRows]:
+        """Yield the labels of each sentence of a block, for scoring."""
         raise InputError(
             block.source,
             None,
             f"this is read as {self.describe()}, and scoring needs labels in columns, CoNLL-U, "
-            "DiMSUM or JSON Lines. Tag or convert it first, or name its format with --from",
+            "DiMSUM or JSON Lines. Tag or convert it first, or name its format with ",
+            Option("format"),
         )
 
     @classmethod
     def write(cls, documents: Sequence[Document], fields: Sequence[str]) -> str:
-        """The text of documents whose sentences have `fields`, if the format `is_writable`."""
+        """Return the text of documents whose sentences have `fields`, if `is_writable`."""
         raise NotImplementedError
 
 
 def after_last_blank_line(text: str) -> int:
-    whole = _LAST_BLANK_LINE.match(text)
-    return whole.end() if whole else 0
+    """Return the offset after the last blank line of `text`, or 0 if it has none."""
+    found = _LAST_BLANK_LINE.match(text)
+    return found.end() if found else 0
 
 
-def cut_blocks(
-    source: Source, pieces: Iterable[str], cut: Callable[[str, bool], int]
+def split_into_blocks(
+    source: Source, pieces: Iterable[str], find_cut: Callable[[str], int]
 ) -> Iterator[Block]:
-    """`cut` gives the length of a text's whole sentences, and is told if a pause follows it."""
-    rest, was_paused = Block("", source.name), False
+    """Yield the text of `pieces` as blocks of whole sentences. An empty text gives one block.
+
+    `find_cut` returns the length of the whole sentences at the start of a text.
+    """
+    rest = Block("", source.name)
     for piece in pieces:
         # Cutting only once more text has come keeps a short file in one block.
-        if piece and not was_paused and (length := cut(rest.text, False)):
+        length = find_cut(rest.text) if piece else 0
+        if length:
             yield rest.part(0, length)
             rest = rest.part(length)
         elif len(rest.text) > MAX_SENTENCE_CHARACTERS:
@@ -151,12 +197,15 @@ def cut_blocks(
                 source.name,
                 rest.line,
                 f"no sentence ends in the next {MAX_SENTENCE_CHARACTERS:,} characters. Put a blank "
-                "line after each sentence, or give `--from text` for running text",
+                "line after each sentence, or for running text give ",
+                Option("format", "text"),
             )
         rest = replace(rest, text=rest.text + piece)
-        if was_paused := source.is_paused:
-            length = cut(rest.text, True)
-            yield replace(rest.part(0, length), ends_in_pause=True)
-            rest = rest.part(length)
     if rest.text or not rest.offset:
         yield rest
+
+
+def cut_blocks(  # MOVED
+    source: Source, pieces: Iterable[str], cut: Callable[[str, bool], int]
+) -> Iterator[Block]:
+    return split_into_blocks(source, pieces, lambda text: cut(text, False))

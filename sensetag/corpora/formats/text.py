@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from sensetag.core import files
 from sensetag.corpora.document import Document
@@ -16,15 +15,13 @@ from sensetag.corpora.formats.base import (
     Block,
     Format,
     Opened,
+    ReadOptions,
     after_last_blank_line,
-    cut_blocks,
+    split_into_blocks,
 )
 from sensetag.corpora.formats.tokens import as_cells
 from sensetag.corpora.source import Source
 from sensetag.corpora.text.tokeniser import Tokeniser
-
-if TYPE_CHECKING:
-    from sensetag.corpora.reading import Reading
 
 logger = logging.getLogger(__name__)
 
@@ -54,15 +51,13 @@ class Prose(Format):
         return (text[start : start + size] for start in range(0, len(text), size))
 
     @classmethod
-    def open(cls, source: Source, reading: Reading, tokeniser: Tokeniser) -> Opened | None:
+    def open(cls, source: Source, reading: ReadOptions, tokeniser: Tokeniser) -> Opened | None:
         if not (reading.format or cls.recognises(source)):
             return None
         cut = partial(_cut, tokeniser, reading.lines)
-        return cls(), _without_licence(cut_blocks(source, cls.pieces(source), cut))
+        return cls(), _without_licence(split_into_blocks(source, cls.pieces(source), cut))
 
     def documents(self, block: Block, fields: Sequence[str] = FIELDS) -> list[Document]:
-        if block.ends_in_pause and not block.text:
-            return []
         place = block.line, block.offset, block.offset > 0
         return [Document(block.source, None, {}, block.text, (), *place)]
 
@@ -87,19 +82,14 @@ class Text(Prose):
         return "".join(" ".join(as_cells(sentence.forms)) + "\n" for sentence in sentences)
 
 
-def _cut(tokeniser: Tokeniser, lines: bool, text: str, is_paused: bool) -> int:
+def _cut(tokeniser: Tokeniser, lines: bool, text: str) -> int:
     """At a blank line, or else before a sentence near the end, or else anywhere."""
     length = text.rfind("\n") + 1 if lines else after_last_blank_line(text)
-    if not text or (length and (lines or not is_paused)):
+    if length or not text:
         return length
-    tail = max(len(text) - _TAIL_CHARACTERS, length)
-    # The last line is complete if a sentence would end there, were a line like it to follow.
-    echo = text[tail:][:-1].rpartition("\n")[2] + "\n" if is_paused and text[-1] == "\n" else ""
-    sentences = tokeniser.sentences(text[tail:] + echo, offset=tail, lines=lines)
+    tail = max(len(text) - _TAIL_CHARACTERS, 0)
+    sentences = tokeniser.sentences(text[tail:], offset=tail, lines=lines)
     starts = [sentence.offsets[0][0] for sentence in sentences if sentence.offsets][1:]
-    if is_paused:
-        ends = [start for start in starts if start <= len(text) + len(echo) - len(echo.lstrip())]
-        return min(max(ends, default=length), len(text))
     # The last start may rest on a word or a line that is cut short.
     return starts[-2:][0] if starts else text.rfind(" ") + 1 or len(text)
 
