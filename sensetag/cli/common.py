@@ -43,6 +43,9 @@ TextColumn = Annotated[
     ),
 ]
 Lines = Annotated[bool, typer.Option("--lines", help="Each line of raw text is one sentence.")]
+Live = Annotated[
+    bool, typer.Option("--live", help="Answer each line of - as it arrives, as its own document.")
+]
 Header = Annotated[
     bool | None,
     typer.Option(

@@ -14,6 +14,7 @@ import typer
 
 from sensetag import __version__
 from sensetag.core.errors import SensetagError, printable
+from sensetag.core.staging import guarding_inputs
 
 COMMANDS = (
     *("tag", "count", "keyness", "concordance", "labels", "convert"),
@@ -65,7 +66,7 @@ def main(arguments: list[str] | None = None) -> None:
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     logger = logging.getLogger("sensetag")
     logger.setLevel(logging.INFO)
     logger.handlers, logger.propagate = [_Notes()], False
@@ -73,7 +74,8 @@ def main(arguments: list[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         try:
-            build_app(arguments)(arguments, prog_name="sensetag")
+            with guarding_inputs():
+                build_app(arguments)(arguments, prog_name="sensetag")
         finally:
             sys.stdout.flush()
     except BrokenPipeError:

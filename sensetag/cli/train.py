@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from sensetag.cli.common import Columns, Encoding, Format, OutputFolder, Seed, show_progress
-from sensetag.core.errors import SensetagError
+from sensetag.core.errors import Option, SensetagError
 from sensetag.core.staging import real_path
 
 app = typer.Typer()
@@ -53,7 +53,7 @@ def check_output(output: Path, model: str | None, role: str) -> None:
     """Refuse a folder that cannot take a model, or that holds the `model` to learn from."""
     from sensetag.core import storage
 
-    storage.check_target(output, "model")
+    storage.check_target(output, "model", Option("output"))
     if model and real_path(storage.locate(model)) == real_path(output):
         raise SensetagError(f"{output} is {role}, which would be lost: give -o a new folder")
 

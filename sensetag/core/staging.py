@@ -1,23 +1,107 @@
-"""Builds a file or folder beside its target, so that it appears whole or not at all."""
+"""Writing that loses nothing: an output appears whole or not at all, and replaces no input."""
 
 import errno
 import glob
 import os
 import shutil
 import stat
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 from sensetag.core.errors import SensetagError
 
 _MAX_NAME_BYTES = 255
 _EARLIER = "earlier"
 
+# A file's device and inode.
+Identity = tuple[int, int]
+
+
+def file_identity(file: str | Path | IO[str]) -> Identity | None:
+    """Return what identifies a regular file under all its names, or None for anything else."""
+    if str(file) == "-":
+        file = sys.stdin
+    try:
+        status = Path(file).stat() if isinstance(file, str | Path) else os.fstat(file.fileno())
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+@dataclass
+class _Guard:
+    """The files that a command has read, and those that it is replacing, with their names."""
+
+    inputs: dict[Identity, str | Path] = field(default_factory=dict)
+    outputs: dict[Identity, str | Path] = field(default_factory=dict)
+
+
+_guard: ContextVar[_Guard | None] = ContextVar("guard", default=None)
+
+
+@contextmanager
+def guarding_inputs() -> Iterator[_Guard]:
+    """Refuse, within this block, to replace any file that is read in it. Blocks may nest."""
+    guard = _guard.get() or _Guard()
+    token = _guard.set(guard)
+    try:
+        yield guard
+    finally:
+        _guard.reset(token)
+
+
+def protect(path: str | Path) -> None:
+    """Note that a file is read. Whatever opens a user's file calls this."""
+    guard = _guard.get()
+    if guard is None:
+        return
+    identity = file_identity(path)
+    if identity in guard.outputs:
+        raise _also_an_input(guard.outputs[identity])
+    if identity:
+        guard.inputs[identity] = path
+
+
+def as_input(file: str | Path | IO[str]) -> str | Path | None:
+    """Return the name under which `file` has been read, or None if it has not."""
+    guard = _guard.get()
+    identity = file_identity(file)
+    if guard is None or identity not in guard.inputs:
+        return None
+    name = guard.inputs[identity]
+    # The inode of a deleted file is used again.
+    return name if file_identity(name) == identity else None
+
+
+@contextmanager
+def claiming_output(file: Path | IO[str], name: str | Path) -> Iterator[None]:
+    """Refuse an output that has been read, or that is read within this block."""
+    identity = file_identity(file)
+    with guarding_inputs() as guard:
+        if as_input(file):
+            raise _also_an_input(name)
+        if identity is None or identity in guard.outputs:
+            yield
+            return
+        guard.outputs[identity] = name
+        try:
+            yield
+        finally:
+            del guard.outputs[identity]
+
+
+def _also_an_input(name: str | Path) -> SensetagError:
+    return SensetagError(f"{name} is also an input: write the output elsewhere")
+
 
 def real_path(path: str | Path) -> Path:
-    """The path with its links followed. It need not exist, but must be one that could."""
+    """Return the path with its links followed. It need not exist, but must be one that could."""
     try:
         Path(path).stat()
     except OSError as error:
@@ -29,11 +113,13 @@ def real_path(path: str | Path) -> Path:
 
 
 def fitting_name(name: str, spare_bytes: int) -> str:
-    """`name`, or where it leaves no room for so many more bytes, its start and a checksum."""
-    encoded, room = os.fsencode(name), _MAX_NAME_BYTES - spare_bytes
-    if len(encoded) <= room:
+    """Return `name`, shortened with a checksum if `spare_bytes` more would make it too long."""
+    encoded = os.fsencode(name)
+    max_bytes = _MAX_NAME_BYTES - spare_bytes
+    if len(encoded) <= max_bytes:
         return name
-    return f"{encoded[: room - 9].decode(errors='ignore')}-{zlib.crc32(encoded):08x}"
+    ending = f"-{zlib.crc32(encoded):08x}"
+    return encoded[: max_bytes - len(ending)].decode(errors="ignore") + ending
 
 
 def check_writable(target: str | Path) -> None:
@@ -41,15 +127,15 @@ def check_writable(target: str | Path) -> None:
     real = real_path(target)
     parent = next((folder for folder in real.parents if folder.exists()), real)
     if not parent.is_dir():
-        raise SensetagError(f"{parent} is a file, not a folder: change -o")
+        raise SensetagError(f"{parent} is a file, not a folder: write elsewhere")
     for place in (real, parent):
         if place.exists() and not os.access(place, os.W_OK):
-            raise SensetagError(f"{place} may not be written to: allow that, or change -o")
+            raise SensetagError(f"{place} may not be written to: allow that, or write elsewhere")
 
 
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
-    """A path beside `target` to build it at. What is still there afterwards is removed."""
+    """Yield a path beside `target` at which to build it. What is left there is removed."""
     target.parent.mkdir(parents=True, exist_ok=True)
     prefix = f".{fitting_name(target.name, 20)}.partial-"
     for leftover in target.parent.glob(f"{glob.escape(prefix)}[0-9]*"):
@@ -80,7 +166,7 @@ def publish(staging: Path, target: Path) -> None:
 
 @contextmanager
 def staged_folder(target: Path) -> Iterator[Path]:
-    """An empty folder that takes the place of `target`, with its permissions, if nothing fails."""
+    """Yield an empty folder. If nothing fails, it replaces `target`, with its permissions."""
     with staged(target) as staging:
         staging.mkdir(mode=0o700)
         new = staging / "new"
@@ -90,13 +176,25 @@ def staged_folder(target: Path) -> Iterator[Path]:
             if not path.is_symlink():
                 _settle(path, target / path.relative_to(new))
         if target.exists():
-            target.rename(staging / _EARLIER)
+            _move_aside(target, staging / _EARLIER)
         new.rename(target)
         _flush(target.parent)
 
 
+def _move_aside(folder: Path, place: Path) -> None:
+    try:
+        folder.rename(place)
+    except PermissionError as error:
+        # Windows renames no folder while a file in it is open or mapped.
+        raise SensetagError(
+            f"{folder} is in use, and cannot be replaced: close what has it open, or write elsewhere"
+        ) from error
+
+
 def copy_permissions(source: Path, path: Path) -> None:
-    old, new = source.stat(), path.stat()
+    """Give `path` the owner, group and mode of `source`, as far as that is allowed."""
+    old = source.stat()
+    new = path.stat()
     mode = stat.S_IMODE(old.st_mode)
     # Only root may give a file away, and some disks keep no permissions.
     if old.st_uid != new.st_uid:
@@ -114,13 +212,14 @@ def copy_permissions(source: Path, path: Path) -> None:
 
 
 def _settle(path: Path, replaced: Path) -> None:
+    """Flush a new file or folder, and give it the permissions of the one that it replaces."""
     _flush(path)
     if replaced.exists() and replaced.is_dir() == path.is_dir():
         copy_permissions(replaced, path)
 
 
 def _flush(path: Path) -> None:
-    """Without this, a power cut can leave the new name on a file of zeros."""
+    """Force a file to the disk. Otherwise a power cut can leave its name on a file of zeros."""
     try:
         descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
     except PermissionError:

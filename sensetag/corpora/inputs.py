@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from sensetag.core.errors import InputError, SensetagError
 from sensetag.core.files import list_files
+from sensetag.core.staging import protect
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +55,7 @@ def find_inputs(paths: Paths) -> list[Path]:
         if not (found := files_under(path)):
             raise InputError(path, None, "the folder holds no file. Give one with texts in it")
         for file in found:
+            protect(file)
             files.setdefault(os.path.normpath(file.absolute()), file)
     return list(files.values())
 

@@ -1,19 +1,19 @@
 import gzip
 import os
 import stat
-from pathlib import Path
 
 import pytest
 
 from sensetag.core import storage
 from sensetag.core.errors import SensetagError
-from sensetag.core.files import cache_folder, open_output
+from sensetag.core.files import open_output, read_lines
+from sensetag.core.staging import guarding_inputs
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs links and permissions")
 
 
-def write(path, text="new\n", inputs=()):
-    with open_output(path, inputs) as stream:
+def write(path, text="new\n"):
+    with open_output(path) as stream:
         stream.write(text)
 
 
@@ -24,8 +24,9 @@ def test_an_open_stream_is_written_to_and_not_replaced(tmp_path, capfd):
         (tmp_path / "link").symlink_to(f"/dev/fd/{stream.fileno()}")
         write(f"/dev/fd/{stream.fileno()}")
         write(tmp_path / "link")
-        with pytest.raises(SensetagError, match="also an input"):
-            write(tmp_path / "link", inputs=[log])
+        with pytest.raises(SensetagError, match="also an input"), guarding_inputs():
+            list(read_lines(log))
+            write(tmp_path / "link")
     assert log.read_text() == "old\nnew\nnew\n"
     for name in ("/dev/stdout", "/dev/stderr") * 2:
         write(name)
@@ -70,12 +71,33 @@ def test_an_impossible_target_is_named(tmp_path, use, name, message):
         use(tmp_path / name)
 
 
-def test_with_no_home_the_cache_is_a_temporary_folder_that_no_one_else_made(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("SENSETAG_CACHE", str(tmp_path / "file/cache"))
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    private = cache_folder()
-    assert private.parent == tmp_path
-    assert stat.S_IMODE(private.stat().st_mode) == 0o700
-    private.chmod(0o777)
-    assert cache_folder() == Path(os.environ["SENSETAG_CACHE"])
+def test_a_file_that_is_read_while_it_is_being_replaced_is_kept(tmp_path):
+    file = tmp_path / "words.txt"
+    file.write_text("old\n")
+    with pytest.raises(SensetagError, match="also an input"), open_output(file) as stream:
+        stream.writelines(line.upper() for _, line in read_lines(file))
+    assert file.read_text() == "old\n"
+    write(file)
+    assert file.read_text() == "new\n"
+
+
+def test_a_terminal_gets_escape_codes_as_text():
+    reader, terminal = os.openpty()
+    write(f"/dev/fd/{terminal}", "a\x1b[2J\tb\rc\n")
+    assert os.read(reader, 100) == b"a\\u001b[2J\tb\\u000dc\r\n"
+    os.close(reader)
+    os.close(terminal)
+
+
+def test_a_file_gets_its_text_unchanged_but_for_lone_surrogates(tmp_path):
+    write(tmp_path / "out", "a\x1b\ud83d\r\n")
+    assert (tmp_path / "out").read_bytes() == b"a\x1b\\ud83d\r\n"
+
+
+@pytest.mark.parametrize("block_size", [3, 1000])
+@pytest.mark.parametrize("fault", [b"\xff", b"\0", b"\xc3"])
+def test_a_line_that_is_no_text_is_named(tmp_path, monkeypatch, block_size, fault):
+    monkeypatch.setattr("sensetag.core.files.BLOCK_CHARACTERS", block_size)
+    (tmp_path / "a.txt").write_bytes("é\né\nx".encode() + fault)
+    with pytest.raises(SensetagError, match=r"line 3: this is not UTF-8.*`encoding`"):
+        list(read_lines(tmp_path / "a.txt"))

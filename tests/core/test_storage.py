@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sensetag.core import checksums, storage
+from sensetag import load
+from sensetag.core import storage
 from sensetag.core.errors import SensetagError
+from sensetag.core.staging import guarding_inputs
 from sensetag.wordspace.index import Index, Page
 from sensetag.wordspace.random_indexing import build_random_space
 from sensetag.wordspace.space import Space
@@ -72,9 +74,9 @@ def store(folder, card="# A model\nFirst\n", **arrays):
 
 
 def test_a_large_file_is_read_again_only_once_it_is_touched(tmp_path, monkeypatch):
-    monkeypatch.setattr(checksums, "_LARGE_BYTES", 2 << 20)
-    read, sha256 = [], checksums._sha256
-    monkeypatch.setattr(checksums, "_sha256", lambda path: read.append(path.name) or sha256(path))
+    monkeypatch.setattr(storage, "_LARGE_BYTES", 2 << 20)
+    read, sha256 = [], storage.sha256_of
+    monkeypatch.setattr(storage, "sha256_of", lambda path: read.append(path.name) or sha256(path))
     store(tmp_path, weights=np.ones(3 << 20, np.uint8))
     storage.open_stored(tmp_path)
     assert read.count("weights.npy") == 1
@@ -97,7 +99,7 @@ def test_a_large_array_of_format_1_is_known_by_its_ends(tmp_path):
     for content, is_whole in ((data, True), (data[:-1] + b"?", False)):
         (tmp_path / "a.npy").write_bytes(content)
         expected = {"bytes": len(data), "sha256_of_ends": ends}
-        assert checksums.matches(tmp_path / "a.npy", expected) == is_whole
+        assert storage.matches(tmp_path / "a.npy", expected) == is_whole
 
 
 def test_a_mistyped_name_lists_the_built_in_ones():
@@ -176,3 +178,53 @@ def test_a_run_that_was_killed_between_two_renames_loses_nothing(tmp_path):
     store(tmp_path / "model")
     assert (tmp_path / "model/notes.txt").read_text() == "mine"
     assert not earlier.parent.exists()
+
+
+def test_a_folder_that_the_command_has_read_is_not_replaced(tmp_path):
+    store(tmp_path)
+    with guarding_inputs(), pytest.raises(SensetagError, match="also an input"):
+        storage.open_stored(tmp_path)
+        store(tmp_path)
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs a list of mapped files")
+def test_a_loaded_model_maps_none_of_the_files_that_saving_replaces(tmp_path, pet_model):
+    folder = shutil.copytree(pet_model, tmp_path / "model")
+    model = load(folder)
+    labels = model.tag("Dogs bark.")[0].labels
+    assert str(folder) not in Path("/proc/self/maps").read_text()
+    model.save(folder)
+    assert load(folder).tag("Dogs bark.")[0].labels == labels
+
+
+def test_saving_advises_no_option_that_it_lacks(tmp_path, pet_model):
+    (tmp_path / "notes.txt").touch()
+    with pytest.raises(SensetagError, match=r"not a sensetag model: choose a new folder$"):
+        load(pet_model).save(tmp_path)
+
+
+def test_a_card_keeps_a_files_name_as_text(tmp_path):
+    with storage.create(tmp_path, "model") as draft:
+        draft.provenance["files"] = ["<a|b>\udc80"]
+        draft.write_card("A tagger", {"trained_on": draft.provenance, "space": None}, "Notes")
+    assert (tmp_path / "README.md").read_text().splitlines()[4:] == [
+        r"| trained on | files: \<a\|b\>\udc80 |",
+        "",
+        "Notes",
+    ]
+    assert storage.open_stored(tmp_path).provenance == draft.provenance
+
+
+def test_a_file_that_a_built_in_has_is_stored_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(storage, "BUILTIN", tmp_path)
+    store(tmp_path / "first", weights=np.ones(3), bias=np.ones(2))
+    with storage.create(tmp_path / "second", "model", ["first"]) as draft:
+        draft.add_array("weights", np.ones(3))
+        draft.add_array("bias", np.zeros(2))
+    assert not (tmp_path / "second/weights.npy").exists()
+    storage.open_stored(tmp_path / "second").copy_to(tmp_path / "copy")
+    copy = storage.open_stored(tmp_path / "copy")
+    assert [copy.array(name).tolist() for name in ("weights", "bias")] == [[1, 1, 1], [0, 0]]
+    store(tmp_path / "first", weights=np.zeros(3))
+    with pytest.raises(SensetagError, match=r"weights\.npy has been cut short or changed"):
+        storage.open_stored(tmp_path / "second")
