@@ -1,4 +1,4 @@
-"""Array types, and the index arithmetic that ragged data needs."""
+"""Array types, index arithmetic for ragged data, and row quantisation."""
 
 from __future__ import annotations
 
@@ -10,56 +10,69 @@ from numpy.typing import NDArray
 
 from sensetag.core.storage import Draft, Stored
 
+Booleans = NDArray[np.bool_]
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 
-_MULTIPLIER = np.int64(0x5851F42D4C957F2D)
+_HASH_MULTIPLIER = np.int64(0x5851F42D4C957F2D)
 
 
 def starts_of(lengths: Integers) -> Integers:
-    """Where each run starts, when runs of these lengths lie end to end."""
+    """Return the start of each run, when runs of these lengths lie end to end.
+
+    >>> starts_of(np.array([2, 3, 1])).tolist()
+    [0, 2, 5]
+    """
     starts: Integers = np.cumsum(lengths) - lengths
     return starts
 
 
 def ranges(starts: Integers, lengths: Integers) -> Integers:
-    """`range(start, start + length)` for every pair, end to end."""
-    before = starts_of(lengths)
-    numbers: Integers = np.repeat(starts - before, lengths) + np.arange(lengths.sum())
+    """Return `range(start, start + length)` for every pair, end to end.
+
+    >>> ranges(np.array([10, 20]), np.array([2, 3])).tolist()
+    [10, 11, 20, 21, 22]
+    """
+    numbers: Integers = np.repeat(starts - starts_of(lengths), lengths) + np.arange(lengths.sum())
     return numbers
 
 
 def hash_runs(hashes: Integers, starts: Integers, lengths: Integers) -> Integers:
-    """For each run of `hashes`, one that tells it from other runs. No run is empty."""
-    places = ranges(np.zeros_like(starts), lengths)
-    powers = _MULTIPLIER ** np.arange(1, lengths.max(initial=0) + 1)
-    return np.add.reduceat(
-        hashes[starts.repeat(lengths) + places] * powers[places], starts_of(lengths)
-    )
+    """Return a polynomial hash of each run of `hashes`, shape (runs,). No run may be empty."""
+    positions = ranges(np.zeros_like(starts), lengths)
+    powers = _HASH_MULTIPLIER ** np.arange(1, lengths.max(initial=0) + 1)
+    terms = hashes[starts.repeat(lengths) + positions] * powers[positions]
+    return np.add.reduceat(terms, starts_of(lengths))
 
 
 def positions_in(keys: Integers, wanted: Integers) -> Integers:
-    """Where each of `wanted` is in the sorted `keys`, or -1."""
+    """Return the index of each of `wanted` in the sorted `keys`, or -1 if it is not there."""
     if not len(keys):
         return np.full(len(wanted), -1)
-    at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[at] == wanted, at, -1)
+    nearest = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return np.where(keys[nearest] == wanted, nearest, -1)
 
 
 @dataclass(frozen=True)
 class Quantised:
-    """A large table in one byte a number, with a scale for each row. It opens at once, mapped."""
+    """A matrix in one byte a number, with a scale for each row. Indexing gives float32 rows.
+
+    Attributes:
+        levels: int8, shape (rows, width).
+        scales: float32, shape (rows, 1).
+    """
 
     levels: Integers
     scales: Floats
 
     @classmethod
     def of(cls, table: Floats | Quantised, highest: int = 127) -> Quantised:
+        """Round each row to the levels from -`highest` to `highest`. Fewer compress better."""
         if isinstance(table, Quantised):
             return table
         scales = np.abs(table).max(axis=1, keepdims=True, initial=0) / highest
-        levels = np.rint(np.divide(table, scales, out=np.zeros_like(table), where=scales > 0))
-        return cls(levels.astype(np.int8), scales.astype(np.float32))
+        scaled = np.divide(table, scales, out=np.zeros_like(table), where=scales > 0)
+        return cls(np.rint(scaled).astype(np.int8), scales.astype(np.float32))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -71,8 +84,12 @@ class Quantised:
         return table
 
     def take(self, rows: Integers, axis: Literal[0]) -> Floats:
-        """As an array's."""
+        """Return `self[rows]`, as `ndarray.take` would, so that either can serve as a table."""
         return self[rows]
+
+    def whole(self) -> Floats:
+        """Return the whole matrix in float32."""
+        return self[np.arange(len(self.levels))]
 
     def write(self, draft: Draft, name: str, compress: bool = False) -> None:
         draft.add_array(name, self.levels, compress)

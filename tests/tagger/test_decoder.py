@@ -6,9 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensetag.corpora.labels import to_iob2
-from sensetag.tagger.confidences import confidences_of
-from sensetag.tagger.decoder import Decoder
-from sensetag.tagger.scores import Scores
+from sensetag.tagger.decoder import Decoder, Scores
 
 cases = given(st.integers(0, 2**32), st.lists(st.integers(0, 4), max_size=4), st.booleans())
 
@@ -68,7 +66,7 @@ def test_an_unannotated_token_takes_every_label_that_fits_its_neighbours():
     decoder, scores, lengths = make(1, [3], False)
     gold = decoder.number(["O", "_", "I-b"])
     fitting = [(path, score) for path, score in every_path(decoder, scores) if path[::2] == (0, 4)]
-    assert decoder.expected(scores, lengths, gold) == pytest.approx(
+    assert decoder.gold_marginals(scores, lengths, gold) == pytest.approx(
         marginals_of(fitting, 3), abs=1e-4
     )
 
@@ -89,4 +87,4 @@ def test_confidences_are_the_marginals_of_the_best_labels(spread, has_transition
     path = decoder.best(scores, lengths)
     assert np.array_equal(path, decoder.best(Scores.of(scores.at()), lengths))
     exact = decoder.marginals(scores.at() / 2, lengths)[np.arange(len(path)), path]
-    assert confidences_of(path, scores, lengths, decoder, 2) == pytest.approx(exact, abs=0.01)
+    assert decoder.confidences(path, scores, lengths, 2) == pytest.approx(exact, abs=0.01)

@@ -11,8 +11,8 @@ from sensetag.corpora.lexicons import Entry
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import Features
+from sensetag.tagger.features.candidate_classes import CandidateClasses as Rivals
 from sensetag.tagger.features.inputs import Inputs
-from sensetag.tagger.features.rivals import Rivals
 from sensetag.tagger.learners.backpropagation import backpropagate, score_gradient
 from sensetag.tagger.learners.network import first_network
 from sensetag.tagger.lexicon import Lexicon
@@ -93,7 +93,7 @@ def test_backpropagation_agrees_with_finite_differences(corpus):
         "two senses",
     )
     rivals, senses = Rivals.of(lexicon, Glosses.builtin(), 8)
-    features = replace(Features.fit(corpus, ["word"], Inputs(), lexicon), rivals=rivals)
+    features = replace(Features.fit(corpus, ["word"], Inputs(), lexicon), candidate_classes=rivals)
     batch = features.encode(corpus[:3])
     plain_words = np.isin(["", "", *features.values["word"]], ["the", "."])
     network = first_network(features, decoder, plain_words, senses, random)

@@ -31,7 +31,7 @@ def test_threads_that_share_a_model_get_what_one_thread_gets(name, monkeypatch, 
     if name == "encoder":
         pytest.importorskip("transformers")
     # So few that the model also forgets its word types while other threads are using them.
-    monkeypatch.setattr("sensetag.tagger.features._REMEMBERED_TYPES", 300)
+    monkeypatch.setattr("sensetag.tagger.features._TYPE_CAPACITY", 300)
     texts = [made_up_text(seed) for seed in range(48)]
     alone, shared = sensetag.load(FIXTURES / name), sensetag.load(FIXTURES / name)
     with ThreadPoolExecutor(8) as threads:

@@ -7,8 +7,7 @@ import pytest
 import sensetag
 from sensetag.core.errors import SensetagError
 from sensetag.corpora.sentence import Sentence
-from sensetag.tagger.features.attributes import Words
-from sensetag.tagger.features.tagsets import recognise_tagset
+from sensetag.tagger.features.attributes import WordTypes, recognise_tagset
 from sensetag.tagger.training import RESOURCES, train
 from sensetag.wordspace.space import Space
 
@@ -172,7 +171,7 @@ def test_pos_tag_sets_are_recognised(tags, name):
 
 def test_only_verbs_have_a_conjugation():
     lemmas = ["amare", "porre", "pentirsi", "mare"]
-    words = Words(lemmas, lemmas, ["V", "V", "V", "S"], "Tanl", None)
+    words = WordTypes({"form": lemmas, "lemma": lemmas, "pos": ["V", "V", "V", "S"]}, "Tanl", None)
     assert words.conjugations() == ["are", "ere", "ire", ""]
 
 
@@ -202,7 +201,7 @@ def test_calibration_lowers_confidence_where_the_dev_corpus_disagrees(trained, c
 def test_forgetting_the_remembered_units_changes_nothing(trained, lexicon, corpus, monkeypatch):
     model = trained("linear", lexicon=lexicon, passes=1)
     expected = model.scores(corpus)
-    monkeypatch.setattr("sensetag.tagger.features._REMEMBERED_TYPES", 7)
+    monkeypatch.setattr("sensetag.tagger.features._TYPE_CAPACITY", 7)
     model = pickle.loads(pickle.dumps(model))
     found = np.vstack([model.scores([sentence]) for sentence in corpus])
     assert found == pytest.approx(expected, abs=1e-5)

@@ -14,65 +14,89 @@ import numpy as np
 from sensetag.core.arrays import Integers
 from sensetag.core.storage import Draft, Stored
 from sensetag.corpora.sentence import Sentence
-from sensetag.tagger.features import attributes
-from sensetag.tagger.features.batch import TYPE_TABLES, Batch, Memory, lengths_of
+from sensetag.tagger.features.attributes import WordTypes, phrase_attributes
+from sensetag.tagger.features.batch import TYPE_TABLES, Batch, TypeCache, lengths_of
+from sensetag.tagger.features.candidate_classes import MAX_CANDIDATES, CandidateClasses
 from sensetag.tagger.features.inputs import Inputs
-from sensetag.tagger.features.rivals import MOST_RIVALS, Rivals
 from sensetag.tagger.features.vectors import WordVectors
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.lexicon.phrases import word_code
 
-# Value numbers with a fixed meaning. A token in no multiword unit has phrase attributes NONE.
-UNKNOWN, NONE = 0, 1
+# Every attribute numbers its values alike. NONE is the value of a phrase attribute outside a
+# multiword unit, and of any attribute outside the sentence.
+UNKNOWN = 0
+NONE = 1
 FIRST_VALUE = 2
 
-# Work on types is remembered, up to a bound that keeps memory flat on any amount of text.
-_REMEMBERED_TYPES = 90_000
+# The table of types is emptied at this size, which keeps memory flat on any amount of text.
+_TYPE_CAPACITY = 90_000
 
 
-class _Types:
-    """The types met so far. A key is a word, or a number that joins its type and a match."""
+class _TypeTable:
+    """The types met so far, with the arrays that `Batch` describes.
 
-    def __init__(self, room: int, attribute_count: int, dense_width: int) -> None:
-        self.room = room
+    Attributes:
+        numbers: Each type's row. Looking up a new key gives it the next row. A word's key is what
+            `Inputs.word_types` gives. In a multiword unit, it is match * capacity + the word's row.
+        codes: What `Phrases.match` reads: the codes of the word and its lemma, shape (types, 2).
+    """
+
+    def __init__(self, capacity: int, attribute_count: int, dense_width: int) -> None:
+        self.capacity = capacity
         self.numbers: dict[Any, int] = defaultdict(count().__next__)
-        self.attributes = np.empty((room, attribute_count), np.int32)
-        self.dense = np.empty((room, dense_width), np.float32)
-        self.rivals = np.zeros((room, MOST_RIVALS), np.int32)
-        self.matches = np.zeros(room, np.int32)
-        self.is_capitalised = np.empty(room, bool)
-        self.hashes = np.empty(room, np.int64)
-        self.codes = np.empty((room, 2), np.uint64)
-        self.memory = Memory(room)
+        self.attributes = np.empty((capacity, attribute_count), np.int32)
+        self.dense = np.empty((capacity, dense_width), np.float32)
+        self.candidate_classes = np.zeros((capacity, MAX_CANDIDATES), np.int32)
+        self.matches = np.zeros(capacity, np.int32)
+        self.is_capitalised = np.empty(capacity, bool)
+        self.hashes = np.empty(capacity, np.int64)
+        self.codes = np.empty((capacity, 2), np.uint64)
+        self.cache = TypeCache(capacity)
 
-    def newest(self, first: int) -> list[Any]:
-        return list(islice(reversed(self.numbers), len(self.numbers) - first))[::-1]
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def overflows(self) -> bool:
+        return len(self) > self.capacity
+
+    def keys_from(self, first_row: int) -> list[Any]:
+        """Return the keys of the rows from `first_row` on, without a walk over the earlier ones."""
+        newest_first = list(islice(reversed(self.numbers), len(self) - first_row))
+        return newest_first[::-1]
 
 
 @dataclass
 class Features:
-    """`values` lists the known values of each attribute that the model uses."""
+    """All that a model knows of words before it scores them.
+
+    Attributes:
+        inputs: The columns that the model reads.
+        values: The known values of each attribute, which are numbered from FIRST_VALUE.
+        names: The attributes, in the order of the columns of `Batch.attributes`.
+        first_rows: Each attribute's first row in a table of all their values, shape (attributes,).
+    """
 
     inputs: Inputs
     values: dict[str, list[str]] = field(repr=False)
     lexicon: Lexicon | None = None
     vectors: WordVectors | None = None
-    rivals: Rivals | None = field(default=None, repr=False)
+    candidate_classes: CandidateClasses | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         self.names = list(self.values)
-        self._numbers = {
+        self.first_rows = np.cumsum([0, *map(self.size, self.names)])[:-1]
+        self._value_numbers = {
             name: dict(zip(values, count(FIRST_VALUE))) for name, values in self.values.items()
         }
-        # Where each attribute starts, in a table with a row for each value of each.
-        self.first_rows = np.cumsum([0, *map(self.size, self.names)])[:-1]
         self._profile_width = self.lexicon.profile_width if self.lexicon else 0
         self._lock = threading.Lock()
-        self._forget(_REMEMBERED_TYPES)
+        self._empty_table(_TYPE_CAPACITY)
 
     def __reduce__(self) -> tuple[type[Features], tuple[Any, ...]]:
-        # The lock and the remembered types stay behind when a model goes to another process.
-        return Features, (self.inputs, self.values, self.lexicon, self.vectors, self.rivals)
+        # The lock and the table of types stay behind when a model goes to another process.
+        arguments = (self.inputs, self.values, self.lexicon, self.vectors, self.candidate_classes)
+        return Features, arguments
 
     @classmethod
     def fit(
@@ -84,130 +108,154 @@ class Features:
         vectors: WordVectors | None = None,
         min_count: int = 1,
     ) -> Features:
-        """Collect the values that the attributes `names` take at least `min_count` times."""
+        """Return features with the values that the attributes `names` take in `sentences`.
+
+        Values are listed commonest first, and those on fewer than `min_count` tokens are left out.
+        """
         blank = cls(inputs, {}, lexicon)
-        frequencies = Counter(inputs.word_types(sentences))
-        words = blank._words(list(frequencies))
-        columns = {
-            name: (column, list(frequencies.values()))
-            for name in names
-            if (column := words.attribute(name)) is not None
-        }
-        if lexicon:
-            matches = blank._types_of(sentences)[1]
-            matches, counts = np.unique(matches[matches > 0], return_counts=True)
-            for name, column in attributes.phrase_attributes(lexicon, matches).items():
-                columns[name] = column, counts.tolist()
-        values = {}
+        word_counts = Counter(inputs.word_types(sentences))
+        words = blank._word_types(list(word_counts))
+        totals: dict[str, Counter[str]] = defaultdict(Counter)
         for name in names:
-            totals: Counter[str] = Counter()
-            for value, frequency in zip(*columns[name], strict=True):
-                totals[value] += frequency
-            values[name] = [value for value, total in totals.most_common() if total >= min_count]
+            word_values = words.attribute(name) or ()
+            for value, frequency in zip(word_values, word_counts.values(), strict=False):
+                totals[name][value] += frequency
+        if lexicon:
+            batch = blank.encode(sentences)
+            matches = batch.matches[batch.types]
+            matches, match_counts = np.unique(matches[matches > 0], return_counts=True)
+            for name, phrase_values in phrase_attributes(lexicon, matches).items():
+                for value, frequency in zip(phrase_values, match_counts.tolist(), strict=True):
+                    totals[name][value] += frequency
+        values = {
+            name: [value for value, total in totals[name].most_common() if total >= min_count]
+            for name in names
+        }
         return cls(inputs, values, lexicon, vectors)
 
     def size(self, name: str) -> int:
-        """How many numbers the attribute's values take."""
+        """Return the number of values of an attribute, with UNKNOWN and NONE."""
         return len(self.values[name]) + FIRST_VALUE
+
+    @property
+    def row_count(self) -> int:
+        """The number of values of all the attributes together."""
+        return sum(map(self.size, self.names))
 
     @property
     def dense_width(self) -> int:
         return self._profile_width + (self.vectors.width if self.vectors else 0)
 
-    def encode(self, sentences: Sequence[Sentence]) -> Batch:
-        """The batch shares its table of types with earlier ones, so each is described only once."""
+    def encode(self, sentences: Sequence[Sentence], documents: Integers | None = None) -> Batch:
+        """Return `sentences` as a batch. `documents` has a number for each sentence.
+
+        The batch shares its table of types with earlier ones, so a type is described only once.
+        """
+        lengths = lengths_of(sentences)
         with self._lock:
             try:
-                types = self._types_of(sentences)[0]
+                types = self._token_types(sentences, lengths)
             except BaseException:
                 # An interruption may have left types numbered but not described.
-                self._forget(_REMEMBERED_TYPES)
+                self._empty_table(_TYPE_CAPACITY)
                 raise
-            known = self._known
-            tables = {name: getattr(known, name)[: len(known.numbers)] for name in TYPE_TABLES}
+            table = self._table
+            arrays = {name: getattr(table, name)[: len(table)] for name in TYPE_TABLES}
         forms = [sentence.forms for sentence in sentences]
-        return Batch(forms, lengths_of(sentences), types, memory=known.memory, **tables)
+        return Batch(forms, lengths, documents, types, cache=table.cache, **arrays)
 
-    def _types_of(self, sentences: Sequence[Sentence]) -> tuple[Integers, Integers]:
-        """For each token, the number of its type and its match of a multiword unit."""
-        lengths, known = lengths_of(sentences), self._known
-        first_new = len(known.numbers)
-        word_types = self.inputs.word_types(sentences)
-        types = np.fromiter(map(known.numbers.__getitem__, word_types), np.int64, lengths.sum())
-        matches: Integers = np.zeros_like(types)
-        if len(known.numbers) <= known.room:
+    def _token_types(self, sentences: Sequence[Sentence], lengths: Integers) -> Integers:
+        """Return each token's row in the table of types, having added the new types to it."""
+        table = self._table
+        first_new = len(table)
+        keys = self.inputs.word_types(sentences)
+        types = np.fromiter(map(table.numbers.__getitem__, keys), np.int64, lengths.sum())
+        if not table.overflows:
             self._describe_words(first_new)
             if self.lexicon:
-                matches = self.lexicon.phrases.match(known.codes.take(types, axis=0), lengths)
-                self._add_phrases(types, matches)
-        if len(known.numbers) > known.room:
-            needed = int(np.count_nonzero(np.bincount(types)))
-            # An empty table that overflows is too small for these sentences alone.
-            self._forget(max(_REMEMBERED_TYPES, 0 if first_new else 2 * max(needed, known.room)))
-            return self._types_of(sentences)
-        return types, matches
+                matches = self.lexicon.phrases.match(table.codes.take(types, axis=0), lengths)
+                self._add_phrase_types(types, matches)
+        if not table.overflows:
+            return types
+        capacity = _TYPE_CAPACITY
+        if first_new == 0:
+            # The table was empty, so it is too small for these sentences alone.
+            capacity = 2 * len(table)
+        self._empty_table(capacity)
+        return self._token_types(sentences, lengths)
 
-    def _forget(self, room: int) -> None:
-        self._known = _Types(room, len(self.names), self.dense_width)
+    def _empty_table(self, capacity: int) -> None:
+        self._table = _TypeTable(capacity, len(self.names), self.dense_width)
 
     def _describe_words(self, first_new: int) -> None:
-        known = self._known
-        new = slice(first_new, len(known.numbers))
-        if new.start == new.stop:
+        """Fill in the table's rows from `first_new` on, which are words in no multiword unit."""
+        table = self._table
+        if first_new == len(table):
             return
-        words = self._words(known.newest(first_new))
+        new = slice(first_new, len(table))
+        words = self._word_types(table.keys_from(first_new))
         for column, name in enumerate(self.names):
-            found = words.attribute(name)
-            known.attributes[new, column] = NONE if found is None else self._number(name, found)
-        known.is_capitalised[new] = [form[:1].isupper() for form in words.forms]
-        known.hashes[new] = np.fromiter(map(hash, words.forms), np.int64)
+            values = words.attribute(name)
+            table.attributes[new, column] = NONE if values is None else self._number(name, values)
+        table.is_capitalised[new] = [form[:1].isupper() for form in words.forms]
+        table.hashes[new] = np.fromiter(map(hash, words.forms), np.int64)
         if self.vectors:
-            known.dense[new, self._profile_width :] = self.vectors.of(words.keys)
+            table.dense[new, self._profile_width :] = self.vectors.of(words.keys)
         if self.lexicon:
-            known.dense[new, : self._profile_width] = words.lookup.profiles
-            if self.rivals:
-                known.rivals[new] = self.rivals.of_words(words.lookup)
-            known.codes[new, 0] = list(map(word_code, words.keys))
-            known.codes[new, 1] = [
+            table.dense[new, : self._profile_width] = words.lookup.profiles
+            if self.candidate_classes:
+                table.candidate_classes[new] = self.candidate_classes.of_words(words.lookup)
+            table.codes[new, 0] = list(map(word_code, words.keys))
+            table.codes[new, 1] = [
                 0 if lemma == key else word_code(lemma)
                 for key, lemma in zip(words.keys, words.lemmas, strict=True)
             ]
 
-    def _add_phrases(self, types: Integers, matches: Integers) -> None:
-        """Give each token of a multiword unit a type of its own: its word's, with the phrase."""
-        assert self.lexicon
-        known, inside = self._known, np.flatnonzero(matches)
-        first_new, keys = len(known.numbers), matches[inside] * known.room + types[inside]
-        types[inside] = list(map(known.numbers.__getitem__, keys.tolist()))
-        if first_new < len(known.numbers) <= known.room:
-            new = slice(first_new, len(known.numbers))
-            new_matches, words = np.divmod(known.newest(first_new), known.room)
-            for table in (getattr(known, name) for name in TYPE_TABLES):
-                table[new] = table.take(words, axis=0)
-            known.matches[new] = new_matches
-            for name, values in attributes.phrase_attributes(self.lexicon, new_matches).items():
-                if name in self.values:
-                    known.attributes[new, self.names.index(name)] = self._number(name, values)
+    def _add_phrase_types(self, types: Integers, matches: Integers) -> None:
+        """Point each token of a multiword unit to a copy of its type with the unit's values.
 
-    def _words(self, word_types: list[Any]) -> attributes.Words:
-        columns = self.inputs.unzip(word_types)
-        usual = columns.pop("form"), columns.pop("lemma", None), columns.pop("pos", None)
-        return attributes.Words(*usual, self.inputs.tagset, self.lexicon, columns)
+        `types` and `matches` have shape (tokens,), and `types` is changed in place.
+        """
+        assert self.lexicon
+        table = self._table
+        first_new = len(table)
+        in_phrase = np.flatnonzero(matches)
+        keys = matches[in_phrase] * table.capacity + types[in_phrase]
+        types[in_phrase] = list(map(table.numbers.__getitem__, keys.tolist()))
+        if first_new == len(table) or table.overflows:
+            return
+        new = slice(first_new, len(table))
+        new_matches, word_rows = np.divmod(table.keys_from(first_new), table.capacity)
+        for name in TYPE_TABLES:
+            array = getattr(table, name)
+            array[new] = array.take(word_rows, axis=0)
+        table.matches[new] = new_matches
+        for name, values in phrase_attributes(self.lexicon, new_matches).items():
+            if name in self.values:
+                table.attributes[new, self.names.index(name)] = self._number(name, values)
+
+    def _word_types(self, keys: list[Any]) -> WordTypes:
+        return WordTypes(self.inputs.unzip(keys), self.inputs.tagset, self.lexicon)
 
     def _number(self, name: str, values: Sequence[str]) -> Integers:
-        return np.fromiter(map(self._numbers[name].get, values, repeat(UNKNOWN)), np.int32)
+        """Return the numbers of some values of the attribute `name`."""
+        return np.fromiter(map(self._value_numbers[name].get, values, repeat(UNKNOWN)), np.int32)
 
     def write(self, draft: Draft) -> None:
         self.inputs.write(draft)
         draft.settings["attributes"] = self.names
         draft.add_json("values", self.values)
-        for resource in (self.lexicon, self.vectors, self.rivals):
+        for resource in (self.lexicon, self.vectors, self.candidate_classes):
             if resource:
                 resource.write(draft)
 
     @classmethod
     def read(cls, stored: Stored) -> Features:
-        lexicon = Lexicon.read(stored) if "lexicon" in stored.settings else None
-        vectors = WordVectors.read(stored) if "vectors" in stored.settings else None
-        rivals = Rivals.read(stored) if "rivals" in stored.settings else None
-        return cls(Inputs.read(stored), stored.json("values"), lexicon, vectors, rivals)
+        settings = stored.settings
+        return cls(
+            inputs=Inputs.read(stored),
+            values=stored.json("values"),
+            lexicon=Lexicon.read(stored) if "lexicon" in settings else None,
+            vectors=WordVectors.read(stored) if "vectors" in settings else None,
+            candidate_classes=CandidateClasses.read(stored) if "rivals" in settings else None,
+        )

@@ -1,111 +1,174 @@
-"""What a tagger can know about a word type, each thing declared once.
+"""The attributes of a word type, such as its shape or its first sense, and the PoS tag sets.
 
 Stored models hold these attributes' values: add a new name rather than change what one returns.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from sensetag.core.arrays import Integers
 from sensetag.corpora.text.words import spelling, word_key
-from sensetag.tagger.features.tagsets import OTHER, word_class
 from sensetag.tagger.lexicon import Lexicon, Lookup
-from sensetag.tagger.lexicon.morphology import ANY_POS, POS_OF_MASK
+from sensetag.tagger.lexicon.morphology import ANY_POS, POS_LETTERS, POS_OF_MASK
 
-_CONJUGATIONS = {"are": "are", "arsi": "are", "ere": "ere", "ersi": "ere", "rre": "ere"}
-_CONJUGATIONS |= {"orsi": "ere", "ursi": "ere", "ire": "ire", "irsi": "ire"}
-_REPEATS = re.compile(r"(.)\1{2,}")
+OTHER_TAGSET = "other"
+
+_TAGSETS = {
+    "Penn": r"CC|CD|DT|EX|FW|IN|JJ[RS]?|LS|MD|NNP?S?|PDT|POS|PRP\$?|RB[RS]?|RP|SYM|TO|UH|VB[DGNPZ]?"
+    r"|WDT|WP\$?|WRB|HYPH|NFP|ADD|AFX|XX|-[LR]RB-|[^\w\s]+",
+    "Universal": r"ADJ|ADP|ADV|AUX|[CS]?CONJ|DET|INTJ|NOUN|NUM|PART|PRT|PRON|PROPN|PUNCT|SYM"
+    r"|VERB|X|\.",
+    # Tanl's fine tags add gender, number, mood, tense and person, and `_` joins fused words.
+    "Tanl": r"((AP?|BN?|C[CS]|D[DEIQR]|EA?|F[BCFS]|I|NO?|P[CDEIPQR]|R[DI]|S[APW]?|T|V[AM]?|X)"
+    r"((?<=[VAM])[CDFGIMP]?[FIPS]?)?[123]?([MFN]?[SPN])?(_|$))+",
+}
+# How the tags of a noun, a verb, an adjective and an adverb begin.
+_WORDNET_POS = {
+    "Penn": ("NN", "VB", "JJ", "RB|RP"),
+    "Universal": ("NOUN|PROPN", "VERB|AUX", "ADJ", "ADV"),
+    "Tanl": ("S", "V", "A(?!P$)", "B"),
+}
+_MIN_TAGSET_SHARE = 0.75
+
+# The endings of Italian infinitives, with their conjugation.
+_CONJUGATIONS = {
+    **dict.fromkeys(["are", "arsi"], "are"),
+    **dict.fromkeys(["ere", "ersi", "rre", "orsi", "ursi"], "ere"),
+    **dict.fromkeys(["ire", "irsi"], "ire"),
+}
+_REPEATED_CHARACTER = re.compile(r"(.)\1{2,}")
 
 
-class _ShapeOfCharacter(dict[int, str]):
+def share_in_tagset(tagset: str, tags: Counter[str]) -> float:
+    """Return the share of the tokens whose tag belongs to `Penn`, `Universal` or `Tanl`."""
+    pattern = re.compile(_TAGSETS[tagset])
+    fitting = sum(count for tag, count in tags.items() if pattern.fullmatch(tag.upper()))
+    return fitting / max(tags.total(), 1)
+
+
+def recognise_tagset(tags: Iterable[str]) -> str:
+    """Return `Penn`, `Universal`, `Tanl` or `other`."""
+    counts = Counter(tags)
+    best = max(_TAGSETS, key=lambda tagset: share_in_tagset(tagset, counts))
+    return best if share_in_tagset(best, counts) >= _MIN_TAGSET_SHARE else OTHER_TAGSET
+
+
+@lru_cache(maxsize=4096)
+def _wordnet_pos(tagset: str, tag: str) -> int:
+    """Return the tag's index in `nvar`, or -1 for a function word."""
+    for index, pattern in enumerate(_WORDNET_POS[tagset]):
+        if re.match(pattern, tag):
+            return index
+    return -1
+
+
+class _CharacterShapes(dict[int, str]):
+    """A table for `str.translate` that fills itself: X for a capital, x a letter, d a digit."""
+
     def __missing__(self, code: int) -> str:
-        sign = chr(code)
-        self[code] = (
-            "X" if sign.isupper() else "x" if sign.isalpha() else "d" if sign.isdigit() else sign
-        )
+        character = chr(code)
+        if character.isupper():
+            self[code] = "X"
+        elif character.isalpha():
+            self[code] = "x"
+        elif character.isdigit():
+            self[code] = "d"
+        else:
+            self[code] = character
         return self[code]
 
 
-_SHAPES = _ShapeOfCharacter()
+_CHARACTER_SHAPES = _CharacterShapes()
 
 
-class Words:
-    """Word types, column by column. Lemmas and PoS tags are None where the model reads none."""
+class WordTypes:
+    """Distinct words, column by column. Every list has an item for each word.
+
+    `columns` has `form`, and those of `lemma`, `pos` and `Inputs.extra` that the model reads.
+
+    Attributes:
+        forms: The forms in their plain spelling.
+        keys: The same in lower case.
+        tags: The PoS tags in upper case. Empty if the model reads none.
+    """
 
     def __init__(
-        self,
-        forms: Sequence[str],
-        lemmas: Sequence[str] | None,
-        tags: Sequence[str] | None,
-        tagset: str | None,
-        lexicon: Lexicon | None,
-        extra: Mapping[str, Sequence[str]] | None = None,
+        self, columns: Mapping[str, Sequence[str]], tagset: str | None, lexicon: Lexicon | None
     ) -> None:
-        self.forms = list(map(lexicon.spelling if lexicon else spelling, forms))
+        self._columns = columns
+        self._lexicon = lexicon
+        self.forms = list(map(lexicon.spelling if lexicon else spelling, columns["form"]))
         self.keys = list(map(str.lower, self.forms))
-        self.given_lemmas = None if lemmas is None else list(map(word_key, lemmas))
-        self.tags = [tag.upper() for tag in tags or ()]
-        self.word_classes: Integers | None = None
-        if tagset and tagset != OTHER:
-            self.word_classes = np.array([word_class(tagset, tag) for tag in self.tags], np.int64)
-        self.lexicon, self.extra = lexicon, extra or {}
+        self.tags = [tag.upper() for tag in columns.get("pos", ())]
+        self._given_lemmas = list(map(word_key, columns["lemma"])) if "lemma" in columns else None
+        self._pos: Integers | None = None
+        if tagset and tagset != OTHER_TAGSET:
+            self._pos = np.array([_wordnet_pos(tagset, tag) for tag in self.tags], np.int64)
 
     def attribute(self, name: str) -> Sequence[str] | None:
-        """The values of an attribute, or None for one that describes phrases."""
-        if name in self.extra:
-            return list(map(spelling, self.extra[name]))
-        return OF_WORDS[name](self) if name in OF_WORDS else None
+        """Return each word's value of an attribute, or None if it is one of OF_PHRASES."""
+        if name in OF_PHRASES:
+            return None
+        if name in OF_WORDS:
+            return OF_WORDS[name](self)
+        return list(map(spelling, self._columns[name]))
 
     @cached_property
     def lookup(self) -> Lookup:
-        assert self.lexicon
-        return self.lexicon.look_up(self.keys, self.given_lemmas, self.word_classes)
+        assert self._lexicon
+        return self._lexicon.look_up(self.keys, self._given_lemmas, self._pos)
 
     @cached_property
     def lemmas(self) -> Sequence[str]:
         """The input's lemmas, or else the lexicon's, or else the words themselves."""
-        if self.given_lemmas is not None:
-            return self.given_lemmas
-        if self.lexicon is None:
+        if self._given_lemmas is not None:
+            return self._given_lemmas
+        if self._lexicon is None:
             return self.keys
-        known = self.lexicon.lemmas
-        numbers = self.lookup.lemmas.tolist()
-        return [known[n] if n >= 0 else key for n, key in zip(numbers, self.keys, strict=True)]
+        known = self._lexicon.lemmas
+        pairs = zip(self.lookup.lemmas.tolist(), self.keys, strict=True)
+        return [known[number] if number >= 0 else key for number, key in pairs]
 
     def first_senses(self) -> list[str]:
-        assert self.lexicon
-        names = [*self.lexicon.classes, ""]
+        """Return the class of each word's first sense, or "" if the lexicon lacks the word."""
+        assert self._lexicon
+        # The last name answers to the number -1.
+        names = [*self._lexicon.classes, ""]
         return [names[number] for number in self.lookup.first_senses.tolist()]
 
     def conjugations(self) -> list[str]:
-        """The Italian conjugation of each verb: the ending of its infinitive."""
-        endings = [_CONJUGATIONS.get(w[-4:]) or _CONJUGATIONS.get(w[-3:], "") for w in self.lemmas]
-        if self.word_classes is None:
-            return endings
-        return [
-            end if pos == 1 else "" for end, pos in zip(endings, self.word_classes, strict=True)
+        """Return the Italian conjugation of each verb, and "" for other words."""
+        endings = [
+            _CONJUGATIONS.get(lemma[-4:]) or _CONJUGATIONS.get(lemma[-3:], "")
+            for lemma in self.lemmas
         ]
+        if self._pos is None:
+            return endings
+        verb = POS_LETTERS.index("v")
+        pairs = zip(endings, self._pos, strict=True)
+        return [ending if pos == verb else "" for ending, pos in pairs]
 
     def shapes(self) -> list[str]:
-        """`McDonald-2011` has the shape `XxXxx-dd`."""
-        long_shapes = [form.translate(_SHAPES) for form in self.forms]
-        short = {shape: _REPEATS.sub(r"\1\1", shape)[:10] for shape in set(long_shapes)}
-        return [short[shape] for shape in long_shapes]
+        """Return each word's shape: that of `McDonald-2011` is `XxXxx-dd`."""
+        full_shapes = [form.translate(_CHARACTER_SHAPES) for form in self.forms]
+        short = {shape: _REPEATED_CHARACTER.sub(r"\1\1", shape)[:10] for shape in set(full_shapes)}
+        return [short[shape] for shape in full_shapes]
 
 
-Attribute = Callable[[Words], Sequence[str]]
+Attribute = Callable[[WordTypes], Sequence[str]]
 
-SPELLING: dict[str, Attribute] = {
+FROM_SPELLING: dict[str, Attribute] = {
     "form": lambda words: words.forms,
     "word": lambda words: words.keys,
     "name": lambda words: [form if form[:1].isupper() else "" for form in words.forms],
     "lemma": lambda words: words.lemmas,
     "capital": lambda words: [str(form[:1].isupper()) for form in words.forms],
-    "conjugation": Words.conjugations,
-    "shape": Words.shapes,
+    "conjugation": WordTypes.conjugations,
+    "shape": WordTypes.shapes,
     "prefix3": lambda words: [key[:3] for key in words.keys],
     "suffix2": lambda words: [key[-2:] for key in words.keys],
     "suffix3": lambda words: [key[-3:] for key in words.keys],
@@ -116,29 +179,38 @@ FROM_POS: dict[str, Attribute] = {
     "pos_initial": lambda words: [tag[:1] for tag in words.tags],
 }
 FROM_LEXICON: dict[str, Attribute] = {
-    "sense": Words.first_senses,
+    "sense": WordTypes.first_senses,
     "lexicon_pos": lambda words: list(map(str, words.lookup.pos_masks.tolist())),
 }
-OF_WORDS = SPELLING | FROM_POS | FROM_LEXICON
+OF_WORDS = FROM_SPELLING | FROM_POS | FROM_LEXICON
 
 # These describe the multiword unit that a token lies in.
 OF_PHRASES = ("phrase", "phrase_label", "phrase_weight")
 
 
 def phrase_attributes(lexicon: Lexicon, matches: Integers) -> dict[str, list[str]]:
-    """The values of OF_PHRASES for matches that `Phrases.match` gave, none of them 0."""
-    numbers, rows = np.unique((matches - 1) // 2, return_inverse=True)
-    phrases = [lexicon.lemmas[number] for number in numbers.tolist()]
+    """Return the values of OF_PHRASES for some non-zero results of `Phrases.match`.
+
+    Each value starts with B- for a unit's first word, and I- for the others. Then `phrase` has
+    the unit, `phrase_label` its first sense, and `phrase_weight` its parts of speech, its length
+    and its weight in the lexicon, in a few bins.
+    """
+    lemma_numbers, phrase_of_match = np.unique((matches - 1) // 2, return_inverse=True)
+    phrases = [lexicon.lemmas[number] for number in lemma_numbers.tolist()]
     lookup = lexicon.look_up(phrases)
-    weights = lookup.profiles[:, len(lexicon.classes) :][:, :4].max(axis=1, initial=0)
-    masks = (lookup.pos_masks | lookup.pos_masks >> 4) & ANY_POS
-    columns = {
+    pos_weights = lookup.profiles[:, len(lexicon.classes) :][:, : len(POS_LETTERS)]
+    weights = pos_weights.max(axis=1, initial=0).tolist()
+    masks = ((lookup.pos_masks | lookup.pos_masks >> len(POS_LETTERS)) & ANY_POS).tolist()
+    by_phrase = {
         "phrase": phrases,
         "phrase_label": [lexicon.classes[number] for number in lookup.first_senses.tolist()],
         "phrase_weight": [
             f"{POS_OF_MASK[mask]} {min(phrase.count(' '), 2)} {min(int(10 * weight), 6)}"
-            for phrase, mask, weight in zip(phrases, masks.tolist(), weights.tolist(), strict=True)
+            for phrase, mask, weight in zip(phrases, masks, weights, strict=True)
         ],
     }
-    places = np.array(["I-", "B-"], object)[matches % 2]
-    return {name: (places + np.array(x, object)[rows]).tolist() for name, x in columns.items()}
+    prefixes = np.where(matches % 2 == 1, "B-", "I-").astype(object)
+    return {
+        name: (prefixes + np.array(values, object)[phrase_of_match]).tolist()
+        for name, values in by_phrase.items()
+    }

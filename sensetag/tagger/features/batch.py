@@ -1,67 +1,94 @@
-"""Sentences as integers: what features hand to scorers and learners."""
+"""Sentences as arrays of numbers: what `Features.encode` hands to a scorer."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sensetag.core.arrays import Floats, Integers, ranges, starts_of
+from sensetag.core.arrays import Booleans, Floats, Integers, ranges, starts_of
 from sensetag.corpora.sentence import Sentence
 
-TYPE_TABLES = ("attributes", "dense", "rivals", "matches", "is_capitalised", "hashes")
+# The fields of `Batch` that have a row for each type.
+TYPE_TABLES = ("attributes", "dense", "candidate_classes", "matches", "is_capitalised", "hashes")
 
 
 @dataclass
-class Memory:
-    """Where a scorer may keep its work on up to `room` types, for as long as their numbers hold."""
+class TypeCache:
+    """A scorer's results for each type, shared by the batches that number their types alike.
 
-    room: int
+    Attributes:
+        capacity: The most types that such a batch can have.
+        owner: The scorer that made `tables`.
+        filled: How many types `tables` cover so far.
+    """
+
+    capacity: int
     owner: object = None
-    done: int = 0
+    filled: int = 0
     tables: Sequence[Floats] = ()
 
 
 @dataclass
 class Batch:
-    """Most work is done once for each type: a word, in its multiword unit or in none."""
+    """Sentences whose tokens point into a table of types, so that work is done once a type.
+
+    A *type* is a word with its columns, in one place of one multiword unit or in none.
+
+    Attributes:
+        forms: The words of each sentence.
+        lengths: The number of tokens in each sentence, shape (sentences,).
+        documents: Each sentence's document number, shape (sentences,), if that is known.
+        types: Each token's type, shape (tokens,).
+        attributes: The number of each attribute's value, shape (types, attributes).
+        dense: The lexicon profile and then the word vector, shape (types, dense width).
+        candidate_classes: Rows of `CandidateClasses`, padded with 0, shape (types, 6).
+        matches: The multiword unit as `Phrases.match` numbers it, or 0, shape (types,).
+        is_capitalised: Shape (types,).
+        hashes: The hash of the form, which holds only within a process, shape (types,).
+    """
 
     forms: Sequence[Sequence[str]]
     lengths: Integers
-    # The type of each token.
+    documents: Integers | None
     types: Integers
-    # For each type: the number of each attribute's value, then its lexicon profile and its vector.
     attributes: Integers
     dense: Floats
-    # What `Rivals.of_words` and `Phrases.match` gave it.
-    rivals: Integers
+    candidate_classes: Integers
     matches: Integers
-    is_capitalised: NDArray[np.bool_]
-    # Of its spelling. They hold only within a process.
+    is_capitalised: Booleans
     hashes: Integers
-    memory: Memory
+    cache: TypeCache
 
     @cached_property
     def starts(self) -> Integers:
+        """The index of each sentence's first token, shape (sentences,)."""
         return starts_of(self.lengths)
 
     def tokens_of(self, sentences: Integers) -> Integers:
+        """Return the indices of the tokens of `sentences`, end to end."""
         return ranges(self.starts[sentences], self.lengths[sentences])
 
     def select(self, sentences: Integers) -> Batch:
-        """These sentences, with only the types that they use, in the order of the text."""
-        types = self.types[self.tokens_of(sentences)]
-        _, firsts, places = np.unique(types, return_index=True, return_inverse=True)
-        kept, types = types[np.sort(firsts)], firsts.argsort().argsort()[places]
-        forms = [self.forms[number] for number in sentences.tolist()]
-        tables = {name: getattr(self, name)[kept] for name in TYPE_TABLES}
-        return Batch(forms, self.lengths[sentences], types, memory=Memory(len(kept)), **tables)
+        """Return a batch of `sentences` with only their own types, in order of first use."""
+        old_types = self.types[self.tokens_of(sentences)]
+        distinct, first_uses, inverse = np.unique(old_types, return_index=True, return_inverse=True)
+        order = first_uses.argsort()
+        kept = distinct[order]
+        return Batch(
+            forms=[self.forms[number] for number in sentences.tolist()],
+            lengths=self.lengths[sentences],
+            documents=None if self.documents is None else self.documents[sentences],
+            types=order.argsort()[inverse],
+            cache=TypeCache(len(kept)),
+            **{name: getattr(self, name)[kept] for name in TYPE_TABLES},
+        )
 
     def types_at(self, offsets: Sequence[int]) -> Integers:
-        """A row for each offset: the type that far from each token, or -1 past its sentence."""
+        """Return each token's neighbours' types, -1 outside its sentence: (offsets, tokens)."""
         return shifted(self.types, self.lengths, offsets)
 
 
@@ -72,24 +99,39 @@ def lengths_of(sentences: Sequence[Sentence]) -> Integers:
 def shifted(
     values: Integers, lengths: Integers, offsets: Sequence[int], tokens: Integers | None = None
 ) -> Integers:
-    """A row for each offset: the value that far from each of `tokens`, or -1 past its sentence."""
+    """Return the value at each offset from each of `tokens`, shape (offsets, tokens).
+
+    `values` has an item for every token, and `tokens` are all of them by default. Outside a
+    token's sentence the value is -1.
+    """
     gap = max(map(abs, offsets))
-    places = np.arange(len(values)) + gap * np.repeat(np.arange(1, len(lengths) + 1), lengths)
-    spaced = np.full(len(values) + gap * (len(lengths) + 1), -1)
-    spaced[places] = values
-    wanted: Integers = np.add.outer(offsets, places if tokens is None else places.take(tokens))
-    return spaced.take(wanted)
+    gaps_before = np.repeat(np.arange(1, len(lengths) + 1), lengths)
+    positions = np.arange(len(values)) + gap * gaps_before
+    padded = np.full(len(values) + gap * (len(lengths) + 1), -1)
+    padded[positions] = values
+    if tokens is not None:
+        positions = positions.take(tokens)
+    neighbours: Integers = np.add.outer(offsets, positions)
+    return padded.take(neighbours)
 
 
-def runs(lengths: Integers, tokens: int) -> Iterator[slice]:
-    """Consecutive sentences in groups of about this many tokens."""
+def sentence_slices(lengths: Integers, tokens: int) -> list[slice]:
+    """Return slices of consecutive sentences, with about `tokens` tokens in each."""
+    if not len(lengths):
+        return []
     groups = starts_of(lengths) // tokens
-    cuts = [0, *(np.flatnonzero(np.diff(groups)) + 1).tolist(), len(lengths)]
-    return map(slice, cuts, cuts[1:]) if len(lengths) else iter(())
+    cuts = np.flatnonzero(np.diff(groups)) + 1
+    return [slice(start, stop) for start, stop in pairwise([0, *cuts.tolist(), len(lengths)])]
 
 
 def minibatches(lengths: Integers, tokens: int, random: np.random.Generator) -> list[Integers]:
-    """Sentences of like length together, which wastes little on padding, in random order."""
-    order = np.argsort(lengths * random.uniform(0.95, 1.05, len(lengths)))
-    groups = [order[run] for run in runs(lengths[order], tokens)]
+    """Return the sentence numbers of one epoch's minibatches, of about `tokens` tokens each.
+
+    Sentences of like length go together, which wastes little on padding.
+    """
+    by_length = np.argsort(lengths * random.uniform(0.95, 1.05, len(lengths)))
+    groups = [by_length[part] for part in sentence_slices(lengths[by_length], tokens)]
     return [groups[number] for number in random.permutation(len(groups))]
+
+
+runs = sentence_slices  # MOVED

@@ -3,32 +3,41 @@
 from __future__ import annotations
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from typing import Any
 
-from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.storage import Draft, Stored
 from sensetag.corpora.labels import OUTSIDE
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.arguments import names_in
+from sensetag.tagger.features.attributes import OTHER_TAGSET, recognise_tagset, share_in_tagset
 from sensetag.tagger.features.gazetteer import Gazetteer
-from sensetag.tagger.features.tagsets import OTHER, recognise_tagset, share_in
 
 logger = logging.getLogger(__name__)
 
-_FIELDS = {"form": "forms", "lemma": "lemmas", "pos": "pos", "xpos": "xpos"}
-_NAMES = {"lemma": "lemmas", "pos": "PoS tags", "xpos": "XPOS tags"}
+# The standard columns, with the attribute of `Sentence` that holds each.
+_STANDARD = {"form": "forms", "lemma": "lemmas", "pos": "pos", "xpos": "xpos"}
+_DESCRIPTIONS = {"lemma": "lemmas", "pos": "PoS tags", "xpos": "XPOS tags"}
 _MIN_FITTING_SHARE = 0.5
+_FORMS_ONLY = Option("use", "form")
 
 Column = Sequence[str]
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """`columns` is `form`, perhaps `lemma` and `pos`, then the user's own. Training saw `tags`."""
+    """What a model reads of each token.
+
+    Attributes:
+        columns: `form`, perhaps `lemma` and `pos`, then the user's own columns.
+        tagset: The name of the PoS tag set, if `pos` is read.
+        tags: The PoS tags of the training corpus.
+        gazetteers: The matches of each are read as one more column.
+    """
 
     columns: tuple[str, ...] = ("form",)
     tagset: str | None = None
@@ -37,88 +46,72 @@ class Inputs:
 
     @classmethod
     def fit(cls, sentences: Sequence[Sentence], use: Sequence[str] | None = None) -> Inputs:
-        """Read the columns in `use`, or else the usual ones."""
-        known = [*_FIELDS, *_own_columns(sentences)]
-        use = [
-            name if name in known else str(name).strip().lower().replace("upos", "pos")
-            for name in (usual_columns(sentences) if use is None else names_in(use))
-        ]
-        if unknown := [name for name in use if name not in known]:
-            raise SensetagError(
-                f"--use has no column '{unknown[0]}': choose from {', '.join(known)}, or name a "
-                "column of your own with --columns"
-            )
-        for sentence in sentences:
-            for name in use:
-                if not _column(sentence, name):
-                    problem = f"there are no {_described(name)} here: leave {name} out of --use"
-                    raise InputError(sentence.source, sentence.line, problem)
-        columns = ("form", "lemma") if "lemma" in use else ("form",)
-        own = [name for name in known[len(_FIELDS) :] if name in use]
-        pos_column = next((name for name in ("pos", "xpos") if name in use), None)
-        if pos_column is None:
-            return cls((*columns, *own))
-        by_file: dict[str, Counter[str]] = {}
-        for sentence in sentences:
-            by_file.setdefault(sentence.source, Counter()).update(_column(sentence, pos_column))
-        tags = sum(by_file.values(), Counter[str]())
-        tagsets = {recognise_tagset(counts): source for source, counts in by_file.items()}
-        if len(tagsets.keys() - {OTHER}) > 1:
-            mixture = " and ".join(f"{name} ({source})" for name, source in tagsets.items())
-            raise SensetagError(f"the files mix PoS tag sets, {mixture}: train with `--use form`")
-        seen = tuple(sorted({tag.upper() for tag in tags}))
-        return cls((*columns, "pos", *own), recognise_tagset(tags), seen)
+        """Return the inputs that read the columns in `use`, or else `usual_columns`."""
+        wanted = usual_columns(sentences) if use is None else _checked_columns(use, sentences)
+        standard = ["form", "lemma"] if "lemma" in wanted else ["form"]
+        own = [name for name in _own_columns(sentences) if name in wanted]
+        if "pos" not in wanted and "xpos" not in wanted:
+            return cls((*standard, *own))
+        tags = _count_tags(sentences, "pos" if "pos" in wanted else "xpos")
+        seen = sorted({tag.upper() for tag in tags})
+        return cls((*standard, "pos", *own), recognise_tagset(tags), tuple(seen))
 
     def with_gazetteers(
         self, gazetteers: Sequence[Gazetteer], corpus: Sequence[Sentence]
     ) -> Inputs:
-        """Also read the matches of each gazetteer, and report how much of the corpus they cover."""
-        for each in gazetteers:
-            matches = Counter(self._matches(each, corpus))
-            if not (share := 1 - matches[OUTSIDE] / matches.total()):
+        """Return a copy that also reads `gazetteers`, and log how much of `corpus` each covers."""
+        for gazetteer in gazetteers:
+            labels = Counter(self._gazetteer_labels(gazetteer, corpus))
+            coverage = 1 - labels[OUTSIDE] / labels.total()
+            if not coverage:
                 raise SensetagError(
-                    f"no entry of {each.name} occurs in the corpus, so a model cannot learn to use "
-                    "it. Each line should hold one entry, and perhaps a tab and its class"
+                    f"no entry of {gazetteer.name} occurs in the corpus, so a model cannot learn "
+                    "to use it. Each line should hold one entry, and perhaps a tab and its class"
                 )
-            logger.info("%s covers %.1f%% of the corpus's tokens", each.describe(), 100 * share)
+            message = "%s covers %.1f%% of the corpus's tokens"
+            logger.info(message, gazetteer.describe(), 100 * coverage)
         return replace(self, gazetteers=tuple(gazetteers))
 
     @property
     def extra(self) -> dict[str, str]:
-        """The attribute of each of the user's own columns and gazetteers, with its name."""
-        names = [name for name in self.columns if name not in _FIELDS]
-        names += [each.name for each in self.gazetteers]
+        """The user's own columns and gazetteers, by attribute: `{"extra1": "cluster", ...}`."""
+        names = [name for name in self.columns if name not in _STANDARD]
+        names += [gazetteer.name for gazetteer in self.gazetteers]
         return {f"extra{number}": name for number, name in enumerate(names, 1)}
 
     def word_types(self, sentences: Sequence[Sentence]) -> Iterable[Any]:
-        """For each token, its form, or a tuple of its columns where the model reads several."""
+        """Return each token's form, or a tuple of its columns if the model reads several.
+
+        Raises:
+            InputError: If a column is missing, or the PoS tags are of another tag set.
+        """
         forms = chain.from_iterable([sentence.forms for sentence in sentences])
         if len(self.columns) == 1 and not self.gazetteers:
             return forms
         columns: list[Iterable[str]] = [forms]
-        if "lemma" in self.columns:
-            columns.append(chain(*(self._required(each, "lemma") for each in sentences)))
-        if "pos" in self.columns:
-            files = groupby(sentences, key=lambda sentence: sentence.source)
-            columns.append(chain(*(self._fitting_tags(list(part)) for _, part in files)))
-        for name in (name for name in self.columns if name not in _FIELDS):
-            columns.append(chain(*[map(str, self._required(each, name)) for each in sentences]))
-        columns += [self._matches(each, sentences) for each in self.gazetteers]
+        for name in self.columns[1:]:
+            if name == "pos":
+                files = groupby(sentences, key=lambda sentence: sentence.source)
+                parts: list[Column] = [self._pos_tags(list(part)) for _, part in files]
+            else:
+                parts = [self._required(sentence, name) for sentence in sentences]
+            columns.append(map(str, chain.from_iterable(parts)))
+        columns += [self._gazetteer_labels(gazetteer, sentences) for gazetteer in self.gazetteers]
         return zip(*columns, strict=True)
 
     def unzip(self, word_types: list[Any]) -> dict[str, Column]:
-        """What `word_types` gave, under `form`, `lemma`, `pos` and the keys of `extra`."""
-        names = [*(name for name in self.columns if name in _FIELDS), *self.extra]
+        """Return `word_types` as columns, named `form`, `lemma`, `pos` and as in `extra`."""
+        names = [name for name in self.columns if name in _STANDARD] + list(self.extra)
         if len(names) == 1:
             return {"form": word_types}
-        columns = list(zip(*word_types, strict=True)) or [()] * len(names)
-        return dict(zip(names, columns, strict=True))
+        return {name: [word[index] for word in word_types] for index, name in enumerate(names)}
 
-    def _matches(self, gazetteer: Gazetteer, sentences: Sequence[Sentence]) -> Iterator[str]:
-        for each in sentences:
-            yield from gazetteer.matches(
-                each.forms, each.lemmas if "lemma" in self.columns else None
-            )
+    def _gazetteer_labels(
+        self, gazetteer: Gazetteer, sentences: Sequence[Sentence]
+    ) -> Iterator[str]:
+        for sentence in sentences:
+            lemmas = sentence.lemmas if "lemma" in self.columns else None
+            yield from gazetteer.matches(sentence.forms, lemmas)
 
     def _required(self, sentence: Sentence, name: str) -> Column:
         column = _column(sentence, name)
@@ -127,72 +120,124 @@ class Inputs:
                 sentence.source,
                 sentence.line,
                 f"the model reads {', '.join(self.columns)}, and this input has no "
-                f"{_described(name)}. Add that column (--columns says where it is), or use a model "
-                "that needs word forms alone: en, it, or one trained with `--use form`",
+                f"{_description(name)}. Add that column (",
+                Option("columns"),
+                " says where a file has it), or use a model that needs word forms alone: a "
+                "built-in one, or one trained with ",
+                _FORMS_ONLY,
             )
         return column
 
-    def _fitting_tags(self, sentences: list[Sentence]) -> list[str]:
-        """The sentences' UPOS or XPOS tags: those of the tag set that the model was trained on."""
-        choices = [
-            [tag for sentence in sentences for tag in _column(sentence, name)]
-            for name in ("pos", "xpos")
-            if all(_column(sentence, name) for sentence in sentences if sentence.forms)
-        ]
-        choices = choices or [[tag for each in sentences for tag in self._required(each, "pos")]]
-        tags = max(choices, key=self._fit)
-        if tags and self._fit(tags) <= _MIN_FITTING_SHARE:
-            found = recognise_tagset(tags)
+    def _pos_tags(self, sentences: list[Sentence]) -> list[str]:
+        """Return one file's UPOS or XPOS tags: whichever are of the model's tag set."""
+        choices = []
+        for name in ("pos", "xpos"):
+            if all(_column(sentence, name) for sentence in sentences if sentence.forms):
+                choices.append([tag for sentence in sentences for tag in _column(sentence, name)])
+        if not choices:
+            choices = [[tag for sentence in sentences for tag in self._required(sentence, "pos")]]
+        tags = max(choices, key=self._fitting_share)
+        if tags and self._fitting_share(tags) <= _MIN_FITTING_SHARE:
             examples = ", ".join(tag for tag, _ in Counter(tags).most_common(3))
             raise InputError(
                 sentences[0].source,
                 sentences[0].line,
-                f"the model was trained on {self.tagset} PoS tags, and this input has {found} "
-                f"tags ({examples}). Convert them, or use a model trained with `--use form`",
+                f"the model was trained on {self.tagset} PoS tags, and this input has "
+                f"{recognise_tagset(tags)} tags ({examples}). Convert them, or use a model trained "
+                "with ",
+                _FORMS_ONLY,
             )
         return tags
 
-    def _fit(self, tags: list[str]) -> float:
-        if self.tagset and self.tagset != OTHER:
-            return share_in(self.tagset, Counter(tags))
+    def _fitting_share(self, tags: list[str]) -> float:
+        """Return the share of `tags` that belong to the model's tag set."""
+        if self.tagset and self.tagset != OTHER_TAGSET:
+            return share_in_tagset(self.tagset, Counter(tags))
         seen = set(self.tags)
         return sum(tag.upper() in seen for tag in tags) / max(len(tags), 1)
 
     def write(self, draft: Draft) -> None:
-        lemmas = "input" if "lemma" in self.columns else "lexicon, where there is one"
-        draft.settings.update(columns=self.columns, lemmas=lemmas)
-        draft.settings.update(pos_tagset=self.tagset, pos_tags=self.tags)
+        draft.settings.update(
+            columns=self.columns,
+            lemmas="input" if "lemma" in self.columns else "lexicon, where there is one",
+            pos_tagset=self.tagset,
+            pos_tags=self.tags,
+        )
         if self.gazetteers:
-            draft.settings["gazetteers"] = [each.name for each in self.gazetteers]
-            draft.add_json("gazetteers", [each.entries for each in self.gazetteers])
+            draft.settings["gazetteers"] = [gazetteer.name for gazetteer in self.gazetteers]
+            draft.add_json("gazetteers", [gazetteer.entries for gazetteer in self.gazetteers])
 
     @classmethod
     def read(cls, stored: Stored) -> Inputs:
         settings = stored.settings
-        columns, tags = tuple(settings["columns"]), tuple(settings["pos_tags"])
-        names = settings.get("gazetteers", ())
-        gazetteers = map(Gazetteer, names, stored.json("gazetteers") if names else ())
-        return cls(columns, settings["pos_tagset"], tags, tuple(gazetteers))
+        gazetteers: tuple[Gazetteer, ...] = ()
+        if "gazetteers" in settings:
+            gazetteers = tuple(map(Gazetteer, settings["gazetteers"], stored.json("gazetteers")))
+        return cls(
+            columns=tuple(settings["columns"]),
+            tagset=settings["pos_tagset"],
+            tags=tuple(settings["pos_tags"]),
+            gazetteers=gazetteers,
+        )
 
 
 def usual_columns(sentences: Sequence[Sentence]) -> list[str]:
-    """Those that every sentence has. The user's own wait to be named, as they may hold answers."""
-    usual = [name for name in _FIELDS if all(_column(each, name) for each in sentences)]
-    if own := _own_columns(sentences):
+    """Return the standard columns that every sentence has.
+
+    The user's own columns are read only if they are named, since they may hold the answers.
+    """
+    usual = [name for name in _STANDARD if all(_column(sentence, name) for sentence in sentences)]
+    own = _own_columns(sentences)
+    if own:
         logger.info("to learn from %s too, give --use %s", ", ".join(own), ",".join(usual + own))
     return usual
 
 
+def _checked_columns(use: Sequence[str], sentences: Sequence[Sentence]) -> list[str]:
+    """Return the columns that `use` names, having checked that every sentence has them."""
+    known = [*_STANDARD, *_own_columns(sentences)]
+    names = []
+    for given in names_in(use):
+        name = given if given in known else str(given).strip().lower().replace("upos", "pos")
+        if name not in known:
+            raise SensetagError(
+                Option("use"),
+                f" has no column '{name}': choose from {', '.join(known)}, or name a column of "
+                "your own with ",
+                Option("columns"),
+            )
+        names.append(name)
+    for sentence in sentences:
+        for name in names:
+            if not _column(sentence, name):
+                problem = f"there are no {_description(name)} here: leave {name} out of "
+                raise InputError(sentence.source, sentence.line, problem, Option("use"))
+    return names
+
+
+def _count_tags(sentences: Sequence[Sentence], column: str) -> Counter[str]:
+    """Return the counts of the PoS tags in `column`. The files must agree on a tag set."""
+    by_file: dict[str, Counter[str]] = defaultdict(Counter)
+    for sentence in sentences:
+        by_file[sentence.source].update(_column(sentence, column))
+    file_of_tagset = {recognise_tagset(counts): source for source, counts in by_file.items()}
+    if len(file_of_tagset.keys() - {OTHER_TAGSET}) > 1:
+        mixture = " and ".join(f"{name} ({source})" for name, source in file_of_tagset.items())
+        raise SensetagError(f"the files mix PoS tag sets, {mixture}: train with ", _FORMS_ONLY)
+    return sum(by_file.values(), Counter[str]())
+
+
 def _own_columns(sentences: Sequence[Sentence]) -> list[str]:
-    names = dict.fromkeys(name for each in sentences for name in each.extra or ())
-    return [name for name in names if name not in _FIELDS]
+    names = dict.fromkeys(name for sentence in sentences for name in sentence.extra or ())
+    return [name for name in names if name not in _STANDARD]
 
 
 def _column(sentence: Sentence, name: str) -> Column:
-    if name in _FIELDS:
-        return getattr(sentence, _FIELDS[name]) or ()
+    """Return a column of the sentence, which is empty if the sentence lacks it."""
+    if name in _STANDARD:
+        return getattr(sentence, _STANDARD[name]) or ()
     return (sentence.extra or {}).get(name, ())
 
 
-def _described(name: str) -> str:
-    return _NAMES.get(name, f"'{name}' values")
+def _description(column: str) -> str:
+    return _DESCRIPTIONS.get(column, f"'{column}' values")

@@ -6,8 +6,8 @@ import numpy as np
 
 from sensetag.core.errors import SensetagError
 from sensetag.tagger.features import FIRST_VALUE, Features
+from sensetag.tagger.features.attributes import OTHER_TAGSET as OTHER
 from sensetag.tagger.features.inputs import Inputs
-from sensetag.tagger.features.tagsets import OTHER
 from sensetag.tagger.learners.task import Task
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.model import Model

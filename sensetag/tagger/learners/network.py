@@ -10,7 +10,7 @@ from sensetag.core.arrays import Floats, Quantised
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import NONE, UNKNOWN, Features
 from sensetag.tagger.features.batch import Batch, minibatches
-from sensetag.tagger.features.rivals import Rivals
+from sensetag.tagger.features.candidate_classes import CandidateClasses as Rivals
 from sensetag.tagger.learners import kernels
 from sensetag.tagger.learners.backpropagation import backpropagate
 from sensetag.tagger.learners.prior import lexicon_prior
@@ -207,9 +207,11 @@ def first_network(
     rows = sum(map(features.size, features.names))
     embeddings = 0.02 * random.standard_normal((rows, _EMBEDDING_WIDTH), np.float32)
     network = Network(features, embeddings, weights, plain_words, senses)
-    if features.rivals and features.lexicon:
+    if features.candidate_classes and features.lexicon:
         labels = decoder.number([f"B-{name}" for name in features.lexicon.classes])
         # A rival of a class that the model lacks, and row 0, speak for the label O.
-        network.rival_labels = np.maximum(labels, 0)[features.rivals.classes].astype(np.uint16)
+        network.rival_labels = np.maximum(labels, 0)[features.candidate_classes.classes].astype(
+            np.uint16
+        )
         network.rival_labels[0] = 0
     return network

@@ -196,7 +196,7 @@ def _check_memory(tokens: int, values: int) -> None:
 def _with_scores_for_vectors(scorer: Linear, vectors: WordVectors) -> Linear:
     """The same scorer, carrying each word's scores for the labels in place of its wide vector."""
     labels = len(scorer.bias)
-    scores = vectors.times(scorer.dense[0, -vectors.width :])
+    scores = vectors.projected(scorer.dense[0, -vectors.width :])
     features = replace(scorer.templates.features, vectors=scores)
     dense: Floats = np.zeros((1, features.dense_width, labels), np.float32)
     dense[0, -labels:] = np.eye(labels)

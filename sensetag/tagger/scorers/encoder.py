@@ -14,6 +14,7 @@ from sensetag.tagger.features.batch import Batch
 from sensetag.tagger.learners.prior import Prior
 from sensetag.tagger.scorers.transformer import LOCK, Transformer
 from sensetag.tagger.scores import Scores
+from sensetag.tagger.systems import Scorer
 
 with needs_extra("encoder"):
     import torch
@@ -54,8 +55,9 @@ class Head(nn.Module):
         return scores
 
 
-class Encoder(nn.Module):
+class Encoder(nn.Module, Scorer):
     kind = "encoder"
+    is_slow = True
 
     def __init__(self, transformer: Transformer, features: Features, labels: int) -> None:
         super().__init__()
@@ -101,3 +103,6 @@ def read_scorer(stored: Stored, features: Features) -> Encoder:
     if transformer.has_bfloat16:
         encoder.body.to(torch.bfloat16)
     return encoder
+
+
+load = read_scorer  # MOVED

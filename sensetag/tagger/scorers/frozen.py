@@ -24,6 +24,7 @@ from sensetag.tagger.scorers.encoder import SUBFOLDER, encoder_source
 from sensetag.tagger.scorers.sense_head import Output, SenseHead, Tokens, attribute_rows
 from sensetag.tagger.scorers.transformer import LOCK, Sentences, Transformer
 from sensetag.tagger.scores import Scores
+from sensetag.tagger.systems import Scorer
 
 with needs_extra("encoder"):
     import torch
@@ -68,7 +69,7 @@ class FrozenEncoder:
 
 
 @dataclass
-class Frozen:
+class Frozen(Scorer):
     """A built-in model names its encoder and gloss vectors. Any other holds copies of them."""
 
     encoder: FrozenEncoder
@@ -80,6 +81,7 @@ class Frozen:
     other_heads: Sequence[SenseHead] = ()
 
     kind = "frozen-encoder"
+    is_slow = True
 
     def scores(self, batch: Batch) -> Scores:
         parts = [np.zeros((0, len(self.decoder.labels)), np.float32)]
@@ -164,3 +166,6 @@ def read_scorer(stored: Stored, features: Features) -> Frozen:
         head.load_state_dict({n: torch.tensor(stored.array(f"head{number}.{n}")) for n in names})
         heads.append(head.eval())
     return Frozen(encoder, heads[0], features, decoder, other_heads=heads[1:])
+
+
+load = read_scorer  # MOVED

@@ -13,6 +13,7 @@ from sensetag.core.storage import Draft, Stored
 from sensetag.tagger.features import FIRST_VALUE, NONE, Features
 from sensetag.tagger.features.batch import Batch
 from sensetag.tagger.scores import Scores
+from sensetag.tagger.systems import Scorer
 
 # Small enough for the running sum to stay in the processor's cache.
 _TOKENS_AT_A_TIME = 1024
@@ -104,7 +105,7 @@ def _keys(templates: Sequence[str], features: Features, batch: Batch) -> list[In
 
 
 @dataclass
-class Linear:
+class Linear(Scorer):
     """`weights` has a row for each feature; `dense` a matrix for each of `dense_offsets`."""
 
     templates: Templates
@@ -157,3 +158,6 @@ def read_scorer(stored: Stored, features: Features) -> Linear:
     used = np.unpackbits(stored.array("weight-places"), count=weights.size).view(bool)
     weights.ravel()[used] = stored.array("weights")
     return Linear(templates, weights, bias, stored.settings["dense_offsets"], stored.array("dense"))
+
+
+load = read_scorer  # MOVED

@@ -28,6 +28,7 @@ from sensetag.tagger.scorers.places import (
     find_places,
 )
 from sensetag.tagger.scores import Scores
+from sensetag.tagger.systems import Scorer
 
 _STORED_NAMES = {"hidden": "unit", "hidden_bias": "unit_bias"}
 
@@ -75,7 +76,7 @@ class SenseLayers(NamedTuple):
 
 
 @dataclass
-class Network:
+class Network(Scorer):
     """`embeddings` has a row for each value of each attribute.
 
     `plain_words` marks the words that are nearly always O outside a multiword unit. They are a
@@ -92,6 +93,7 @@ class Network:
     rival_labels: Integers | None = None
 
     kind = "network"
+    batch_tokens = 120_000
 
     @property
     def label_count(self) -> int:
@@ -163,20 +165,20 @@ class Network:
 
     def _remembered(self, batch: Batch) -> Sequence[Floats]:
         """The messages and the outputs of the batch's types. Only new types are worked out."""
-        memory, count = batch.memory, len(batch.attributes)
+        memory, count = batch.cache, len(batch.attributes)
         with _LOCK:
             if memory.owner is not self:
                 widths = self.label_count, len(self.weights.output_bias) - self.label_count
-                outputs = (np.empty((memory.room, width), np.float32) for width in widths)
-                memory.owner, memory.done = self, 0
-                memory.tables = self.blank_messages(memory.room), *outputs
+                outputs = (np.empty((memory.capacity, width), np.float32) for width in widths)
+                memory.owner, memory.filled = self, 0
+                memory.tables = self.blank_messages(memory.capacity), *outputs
             tables = messages, scores, parts = memory.tables
-            for start in range(memory.done, count, _TYPES_AT_A_TIME):
+            for start in range(memory.filled, count, _TYPES_AT_A_TIME):
                 new = slice(start, min(start + _TYPES_AT_A_TIME, count))
                 inputs = self.inputs(batch.attributes[new], batch.dense[new])
                 layers = self.type_layers(inputs, messages[:, new], _row_by_row)
                 scores[new], parts[new] = layers.outputs
-                memory.done = new.stop
+                memory.filled = new.stop
         return tables
 
     def blank_messages(self, types: int) -> Floats:
@@ -283,7 +285,10 @@ def read_scorer(stored: Stored, features: Features) -> Network:
     network = Network(
         features, Quantised.read(stored, "embeddings"), weights, stored.array("plain-words")
     )
-    if features.rivals:
+    if features.candidate_classes:
         network.senses = Quantised.read(stored, "senses")
         network.rival_labels = stored.array("rival-labels")
     return network
+
+
+load = read_scorer  # MOVED

@@ -58,8 +58,8 @@ def find_places(batch: Batch, tokens: Integers, window: Window, size: int) -> It
     own = np.arange(len(read)) - first_rows[:-1].repeat(np.diff(first_rows))
     offsets, sides = zip(*window, strict=True)
     halves = np.maximum(2 * shifted(own, lengths, offsets, rows).T + sides, -1, order="C")
-    ambiguous = np.flatnonzero(batch.rivals[:, 0].take(types))
-    rivals = batch.rivals.take(types.take(ambiguous), axis=0)
+    ambiguous = np.flatnonzero(batch.candidate_classes[:, 0].take(types))
+    rivals = batch.candidate_classes.take(types.take(ambiguous), axis=0)
 
     sizes = lengths.astype(np.float32)[:, None]
     bounds = first_sentences, first_rows, words, ambiguous.searchsorted(words)
