@@ -46,6 +46,10 @@ Lines = Annotated[bool, typer.Option("--lines", help="Each line of raw text is o
 Live = Annotated[
     bool, typer.Option("--live", help="Answer each line of - as it arrives, as its own document.")
 ]
+Show = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="A column of a table that a page may show. Repeats."),
+]
 Header = Annotated[
     bool | None,
     typer.Option(

@@ -32,6 +32,7 @@ def info(
         _show_features(name, stored, of_class, top, as_json)
         return
     size = sum(path.stat().st_size for path in stored.folder.rglob("*") if path.is_file())
+    size += sum(stored.path(name).stat().st_size for name in stored.shared)
     facts = {"kind": stored.kind, "format_version": stored.format_version, **stored.settings}
     facts |= {key: value for key, value in stored.provenance.items() if key not in facts}
     facts |= {"folder": str(stored.folder), "bytes": size, "hash": stored.hash}

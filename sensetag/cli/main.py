@@ -16,13 +16,26 @@ from sensetag import __version__
 from sensetag.core.errors import SensetagError, printable
 from sensetag.core.staging import guarding_inputs
 
-COMMANDS = (
-    *("tag", "count", "keyness", "concordance", "labels", "convert"),
-    *("train", "distil", "score", "compare"),
-    *("index", "search", "space"),
-    *("wsd", "similarity"),
-    *("info", "download"),
-)
+# Each command's module in this package, in the order of the help.
+COMMANDS = {
+    "tag": "tag",
+    "count": "count",
+    "keyness": "keyness",
+    "concordance": "concordance",
+    "labels": "labels",
+    "convert": "convert",
+    "train": "train",
+    "distil": "distil",
+    "score": "score",
+    "compare": "compare",
+    "index": "index",
+    "search": "search",
+    "space": "space",
+    "wsd": "wsd",
+    "similarity": "similarity",
+    "info": "info",
+    "download": "download",
+}
 
 
 def _show_version(wanted: bool) -> None:
@@ -48,8 +61,11 @@ def build_app(arguments: list[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
-        app.add_typer(importlib.import_module(f"sensetag.cli.{name}").app)
+    modules = list(dict.fromkeys(COMMANDS.values()))
+    if arguments and arguments[0] in COMMANDS:
+        modules = [COMMANDS[arguments[0]]]
+    for module in modules:
+        app.add_typer(importlib.import_module(f"sensetag.cli.{module}").app)
     return app
 
 

@@ -166,9 +166,7 @@ def _evict_values(database: sqlite3.Connection) -> None:
         SELECT (page_count - freelist_count) * page_size
         FROM pragma_page_count, pragma_freelist_count, pragma_page_size
     """
-    eviction = (
-        "DELETE FROM entries WHERE rowid IN (SELECT rowid FROM entries ORDER BY used LIMIT ?)"
-    )
+    eviction = "DELETE FROM entries WHERE key IN (SELECT key FROM entries ORDER BY used LIMIT ?)"
     while database.execute(size_query).fetchone()[0] > MAX_VALUE_BYTES:
         if not database.execute(eviction, [_EVICTED_AT_ONCE]).rowcount:
             return

@@ -187,7 +187,7 @@ def _move_aside(folder: Path, place: Path) -> None:
     except PermissionError as error:
         # Windows renames no folder while a file in it is open or mapped.
         raise SensetagError(
-            f"{folder} is in use, and cannot be replaced: close what has it open, or write elsewhere"
+            f"{folder} is in use, and cannot be replaced: close it, or write elsewhere"
         ) from error
 
 

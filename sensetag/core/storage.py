@@ -12,7 +12,7 @@ import logging
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -113,6 +113,14 @@ class Stored:
     provenance: dict[str, Any]
     hash: str
     files: dict[str, Checksum]
+    # The files that lie in a built-in folder instead, each with the name of that built-in.
+    shared: dict[str, str] = field(default_factory=dict)
+
+    def path(self, name: str) -> Path:
+        """Return where the file `name` lies."""
+        if name in self.shared:
+            return BUILTIN / self.shared[name] / name
+        return self.folder / name
 
     def array(self, name: str) -> NDArray[Any]:
         """Return a stored array, which must not be written to."""
@@ -120,18 +128,18 @@ class Stored:
 
         file_name = f"{name}.npy"
         if file_name not in self.files:
-            with gzip.open(self.folder / f"{file_name}.gz") as stream:
+            with gzip.open(self.path(f"{file_name}.gz")) as stream:
                 return np.asarray(np.load(stream, allow_pickle=False))
         # Windows cannot replace a folder whose files are mapped, as saving over a model would.
         is_large = int(self.files[file_name]["bytes"]) > _LARGE_BYTES
-        is_mapped = is_large or self.folder.is_relative_to(BUILTIN)
-        path = self.folder / file_name
+        path = self.path(file_name)
+        is_mapped = is_large or path.is_relative_to(BUILTIN)
         array = np.asarray(np.load(path, "r" if is_mapped else None, allow_pickle=False))
         array.flags.writeable = False
         return array
 
     def json(self, name: str) -> Any:
-        return json.loads(gzip.decompress((self.folder / f"{name}.json.gz").read_bytes()))
+        return json.loads(gzip.decompress(self.path(f"{name}.json.gz").read_bytes()))
 
     def copy_to(self, folder: Path) -> None:
         """Copy what was stored, and nothing else that its user keeps there."""
@@ -160,12 +168,13 @@ def open_stored(folder: str | Path, kind: str | None = None, reread: bool = Fals
         raise SensetagError(f"{folder} is a sensetag {stored.kind}, not the {kind} needed here")
     protect(folder / MANIFEST)
     for name, expected in stored.files.items():
-        protect(folder / name)
+        path = stored.path(name)
+        protect(path)
         if _is_card(name):
             continue
-        if not (folder / name).is_file():
+        if not path.is_file():
             raise _damaged(folder, f"{name} is missing")
-        if not matches(folder / name, expected, reread):
+        if not matches(path, expected, reread):
             raise _damaged(folder, f"{name} has been cut short or changed")
     return stored
 
@@ -181,8 +190,10 @@ def _read_manifest(folder: Path) -> Stored:
         digest = manifest.pop("hash")
         if digest != _manifest_hash(manifest):
             raise _damaged(folder, f"{MANIFEST} has been edited")
+        if any(locate(name) == Path(name) for name in manifest.get("shared", {}).values()):
+            raise _damaged(folder, "it needs a built-in that this sensetag lacks")
         return Stored(folder, hash=digest, **manifest)
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise _damaged(folder, f"{MANIFEST} cannot be read") from error
 
 
@@ -227,17 +238,18 @@ def _earlier_files(target: Path, kind: str) -> dict[str, Checksum]:
 
 
 @contextmanager
-def create(target: str | Path, kind: str) -> Iterator[Draft]:
+def create(target: str | Path, kind: str, shares_with: Sequence[str] = ()) -> Iterator[Draft]:
     """Write a folder beside `target`, and rename it into place once it is whole.
 
-    An earlier `kind` there is replaced, but its user's own files and notes are kept.
+    An earlier `kind` there is replaced, but its user's own files and notes are kept. A file that
+    one of the built-ins `shares_with` has too is not stored again.
     """
     check_target(target, kind)
     target = real_path(target)
     with staged_folder(target) as folder:
         draft = Draft(folder)
         yield draft
-        _write_manifest(draft, kind)
+        _write_manifest(draft, kind, shares_with)
         # Writing may have taken hours.
         check_target(target, kind)
         earlier = _earlier_files(target, kind)
@@ -245,18 +257,35 @@ def create(target: str | Path, kind: str) -> Iterator[Draft]:
             _carry_over(target, folder, earlier)
 
 
-def _write_manifest(draft: Draft, kind: str) -> None:
+def _write_manifest(draft: Draft, kind: str, shares_with: Sequence[str]) -> None:
+    files = {name: checksum(draft.folder / name) for name in _file_names(draft.folder)}
     manifest = {
         "kind": kind,
         "format_version": FORMAT_VERSION,
         "settings": draft.settings,
         "provenance": draft.provenance,
-        "files": {name: checksum(draft.folder / name) for name in _file_names(draft.folder)},
+        "files": files,
     }
+    shared = _find_shared(files, shares_with)
+    if shared:
+        manifest["shared"] = shared
+    for name in shared:
+        (draft.folder / name).unlink()
     # The hash is that of the manifest as it will be read, with lists for tuples.
     manifest["hash"] = _manifest_hash(json.loads(json.dumps(manifest)))
     text = json.dumps(manifest, indent=1, ensure_ascii=False)
     (draft.folder / MANIFEST).write_bytes(_encode(f"{text}\n"))
+
+
+def _find_shared(files: Mapping[str, Checksum], built_ins: Sequence[str]) -> dict[str, str]:
+    """Return those of `files` that lie in one of `built_ins`, each with the first that has it."""
+    shared: dict[str, str] = {}
+    for built_in in built_ins:
+        for name, expected in files.items():
+            copy = BUILTIN / built_in / name
+            if not _is_card(name) and copy.is_file() and matches(copy, expected):
+                shared.setdefault(name, built_in)
+    return shared
 
 
 def _file_names(folder: Path) -> list[str]:
