@@ -15,7 +15,7 @@ from sensetag.core.errors import InputError
 from sensetag.core.files import read_lines
 from sensetag.corpora import pair_columns
 from sensetag.corpora.pair_columns import ID_NAME, MISSING, NUMBER, holds_codes, numbers_rows
-from sensetag.corpora.tables import SEPARATOR_NAMES, Row, read_table, split_table
+from sensetag.corpora.tables import SEPARATOR_NAMES, Row, TableKind, split_table
 
 # Those of SemEval-2014 task 3.
 TASK_LEVELS = ("paragraph2sentence", "sentence2phrase", "phrase2word", "word2sense")
@@ -81,7 +81,7 @@ def read_pairs(
     text_columns: Sequence[str] = (),
 ) -> PairFile:
     """A file in the format of SemEval-2014 task 3, or any TSV or CSV with two columns of texts."""
-    separator, every = read_table(path, encoding)
+    separator, every = split_table((x for _, x in read_lines(path, encoding)), path, TableKind(2))
     rows = _trimmed(every)
     names, rows = _take_header(path, rows, True if text_columns else header)
     if not rows:
@@ -92,7 +92,7 @@ def read_pairs(
             raise InputError(
                 path,
                 line,
-                f"expected {width} columns between {SEPARATOR_NAMES[separator]}s, and found "
+                f"expected {width} columns between {SEPARATOR_NAMES[separator or ',']}s, and found "
                 f"{len(cells)}. Write one pair a line, and quote a text that holds the separator",
             )
     rows = _padded(rows, width)

@@ -1,24 +1,44 @@
-"""Reads CSV and TSV, as people type them and as spreadsheets, pandas and R save them."""
+"""The one reader of tables: CSV, TSV and lists, the rows of a sheet, and tables in memory.
 
-import csv
+A table is read in two steps. `find_separator` and `split_rows` turn lines into rows of cells.
+`make_table` then sets the titles and the header apart from the body. Both steps judge by the shape
+of the first rows, and where that leaves the header in doubt, the user is asked.
+"""
+
+from __future__ import annotations
+
+import importlib.util
+import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import statistics
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sensetag.core.errors import InputError
+from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.files import MAX_LINE_CHARACTERS, plain_name, read_lines
+from sensetag.corpora.text.words import word_key
 
+logger = logging.getLogger(__name__)
+
+SAMPLE_ROWS = 500
+MAX_TITLE_ROWS = 10
+# What stands for the separator of a table with one column.
+NO_SEPARATOR = ""
 SEPARATOR_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon", " ": "space", "|": "bar"}
+# How an empty cell is spelt, in lower case.
+MISSING = frozenset(("", "nan", "na", "n/a", "#n/a", "null", "none", "-", "?", "."))
 
 _SAMPLE_LINES = 1000
 _SPACES = re.compile(r"[ \t]+")
 # Excel may name the separator on a line of its own.
-_NAMED_SEPARATOR = re.compile(r'"?sep=([\t,;|])"?[,;]*')
-
-# The module's own limit is shorter than a speech.
-csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+_SEPARATOR_LINE = re.compile(r'"?sep=([\t,;|])"?[,;]*')
+# A hashtag is a word, so the sign of a comment stands alone.
+_COMMENT_LINE = re.compile(r'\s*"?#+(?: |$)')
 
 
 class Row(NamedTuple):
@@ -28,76 +48,374 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_table(path: str | Path, encoding: str = "utf-8") -> tuple[str, Iterator[Row]]:
-    """The separator of a file, and all its rows, the empty ones too. The file is read once."""
-    return split_table((line for _, line in read_lines(path, encoding)), path)
+@dataclass(frozen=True)
+class TableKind:
+    """What a caller knows of its kind of table before it sees a file.
+
+    Attributes:
+        min_columns: The fewest columns. With 1, a file whose commas are prose is one column.
+        names: Columns that will be looked up by name. A row that has them all is the header.
+        is_record: A test of a row's cells that no header passes, such as holding a known class.
+        allows_spaces: Whether spaces separate cells if nothing else does. The words that a line
+            has beyond the table's width then belong to its first cell.
+        allows_comments: Whether a line that starts with `# ` is a comment.
+        keeps_empty_rows: Whether the body's empty rows are given too.
+    """
+
+    min_columns: int = 1
+    names: Sequence[str] = ()
+    is_record: Callable[[list[str]], bool] | None = None
+    allows_spaces: bool = False
+    allows_comments: bool = False
+    keeps_empty_rows: bool = False
+
+
+ANY_TABLE = TableKind()
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table that is being read.
+
+    Attributes:
+        source: The file, for messages.
+        names: A distinct name for each column: its heading, or else `column1`, `column2`...
+        rows: The body, which can be read once. Each row has a cell for each name.
+        sample: The first rows of the body that are not empty. They are in `rows` too.
+        headers: The header, and any further header rows. Empty if the table has none.
+        titles: The rows above the header, or above the body if there is no header.
+        separator: What split the lines, if the table came as lines and has several columns.
+    """
+
+    source: str
+    names: list[str]
+    rows: Iterator[Row]
+    sample: list[Row]
+    headers: list[Row] = field(default_factory=list)
+    titles: list[Row] = field(default_factory=list)
+    separator: str = NO_SEPARATOR
+
+    def find(self, *names: str) -> int | None:
+        """Return the index of the first of `names` that heads a column, in any letter case."""
+        headings = [self.names, *(row.cells[: len(self.names)] for row in self.headers)]
+        for name in names:
+            if name in self.names:
+                return self.names.index(name)
+            for cells in headings:
+                keys = [name_key(cell) for cell in cells]
+                if name_key(name) in keys:
+                    return keys.index(name_key(name))
+        return None
+
+    def column(self, wanted: str | int, option: Option) -> int:
+        """Return the index of the column that a user's `option` names, or numbers from 1."""
+        name = str(wanted)
+        index = self.find(name)
+        if index is not None:
+            return index
+        if name.isdecimal() and 1 <= int(name) <= len(self.names):
+            return int(name) - 1
+        problem = f"it has no column {name!r}. Give "
+        raise InputError(self.source, None, problem, option, f" one of {listed(self.names)}")
+
+    def __getitem__(self, _: int) -> Iterator[Row]:  # MOVED
+        return self.rows  # MOVED
+
+    def sample_column(self, index: int) -> list[str]:
+        """Return the cells of one column of the sample, the empty ones too."""
+        return [row.cells[index] for row in self.sample]
+
+
+def read_table(
+    path: str | Path,
+    encoding: str = "utf-8",
+    header: bool | None = None,
+    kind: TableKind = ANY_TABLE,
+) -> Table:
+    """Open a CSV file, a TSV file or a list, and log which lines are its titles and header.
+
+    Args:
+        path: The file. It is read once, so it may be a pipe.
+        encoding: Its encoding.
+        header: Whether it has a header. By default its shape decides. What `kind` knows of a row
+            comes first, since one option serves all the tables of a command.
+        kind: What is known of such tables.
+
+    Raises:
+        InputError: If the header is in doubt, or a row has too many cells or a quote left open.
+    """
+    lines = (line for _, line in read_lines(path, encoding))
+    table = parse_table(lines, path, header, kind)
+    for row in table.titles:
+        logger.info("%s: line %d is read as a title", path, row.line)
+    for row in table.headers:
+        logger.info("%s: line %d is read as a header", path, row.line)
+    return table
+
+
+def parse_table(
+    lines: Iterable[str],
+    source: str | Path,
+    header: bool | None = None,
+    kind: TableKind = ANY_TABLE,
+) -> Table:
+    """Return the table in some lines, as `read_table` does, but log nothing.
+
+    >>> table = parse_table(["Guests", "id;opinion", "1;Well, yes", "2;No, no"], "guests.csv")
+    >>> table.names, next(table.rows)
+    (['id', 'opinion'], Row(line=3, cells=['1', 'Well, yes']))
+    """
+    if kind.allows_comments:
+        lines = ("" if _COMMENT_LINE.match(line) else line for line in lines)
+    separator, rows = split_table(lines, source, kind)
+    return make_table(rows, source, header, kind, separator)
+
+
+def table_in_memory(data: Any, source: str = "table") -> Table:
+    """Return the table of a DataFrame, a Series, a dict of columns or a list of dicts.
+
+    A column may be a dict from row labels to cells, as `DataFrame.to_dict` gives.
+
+    >>> table = table_in_memory({"id": {7: 1.0, 8: None}, "text": {7: "Yes", 8: "No"}})
+    >>> [row.cells for row in table.rows]
+    [['1', 'Yes'], ['', 'No']]
+    """
+    if hasattr(data, "to_frame"):
+        data = data.to_frame("text" if data.name is None else data.name)
+    if hasattr(data, "to_dicts"):
+        data = data.to_dict(as_series=False)
+    if isinstance(data, Sequence):
+        keys = dict.fromkeys(key for record in data for key in record)
+        data = {key: [record.get(key) for record in data] for key in keys}
+
+    named_columns = list(data.items())
+    columns = [column for _, column in named_columns]
+    if all(isinstance(column, Mapping) for column in columns):
+        labels = dict.fromkeys(label for column in columns for label in column)
+        columns = [[column.get(label) for label in labels] for column in columns]
+    are_lists = all(
+        hasattr(column, "__len__") and not isinstance(column, str | bytes | Mapping)
+        for column in columns
+    )
+    if not are_lists or len({len(column) for column in columns}) != 1:
+        raise SensetagError("the columns of a table must be lists of one length")
+
+    header = Row(0, [as_cell(name) for name, _ in named_columns])
+    records = enumerate(zip(*columns, strict=True), 1)
+    rows = (Row(number, list(map(as_cell, values))) for number, values in records)
+    sample = list(islice(rows, SAMPLE_ROWS))
+    return Table(source, distinct_names(header.cells), chain(sample, rows), sample, [header])
+
+
+# Cells
+
+_NO_TEXT = re.compile("[\0\ud800-\udfff]")
+_WORD = re.compile(r"(?<!\S)[^\w\s]*[^\W\d_]\S*")
+# These scripts put no space between words, which have about two characters.
+_UNSPACED_WORD = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]{2}")
+_TIME_LETTERS = re.compile(r"(?<=\d)(?:T(?=\d)|[eE](?=[-+]?\d)|Z$| ?[aApP][mM]\b)| (?:UTC|GMT)")
+_INNER_SIGN = re.compile(r"\w[.@%#/:]+\w")
+
+
+def as_cell(value: object) -> str:
+    """Return a Python value as the text of a cell. A missing value is empty."""
+    if isinstance(value, str):
+        # NUL is no text, and UTF-8 cannot store half of a character.
+        return _NO_TEXT.sub("\ufffd", value)
+    # Spreadsheets, and pandas in a column with a gap, keep whole numbers as floats.
+    text = f"{value:.15g}" if isinstance(value, float) else str(value)
+    return "" if text in ("None", "nan", "<NA>", "NaT") else text
+
+
+def count_words(cell: str) -> int:
+    """Return the number of words in the first 1,000 characters of a cell. Numbers are no words."""
+    start = cell[:1000]
+    return max(len(_WORD.findall(start)), len(_UNSPACED_WORD.findall(start)))
+
+
+def mean_words(cells: Iterable[str]) -> float:
+    """Return the mean number of words in the cells that are not empty."""
+    counts = [count_words(cell) for cell in cells if cell]
+    return statistics.fmean(counts) if counts else 0
+
+
+def share(cells: Sequence[Any], test: Callable[[Any], object]) -> float:
+    """Return the fraction of `cells` that pass a test, which is 0 if there are none."""
+    return sum(bool(test(cell)) for cell in cells) / len(cells) if cells else 0
+
+
+def is_numeric(cell: str) -> bool:
+    """Return whether a cell is a number, an amount, a date or a time."""
+    if len(cell) > 40 or not any(map(str.isdigit, cell)):
+        return False
+    return not any(map(str.isalpha, _TIME_LETTERS.sub("", cell)))
+
+
+def _is_code(cell: str) -> bool:
+    """Return whether a cell is numeric, or one token such as `R_1a`, `noun.act` or an address."""
+    if is_numeric(cell):
+        return True
+    if len(cell) > 300 or " " in cell or count_words(cell) > 1:
+        return False
+    return any(map(str.isdigit, cell)) or bool(_INNER_SIGN.search(cell))
+
+
+def _is_name(cell: str) -> bool:
+    """Return whether a cell is as short as the name of a column, and does not end as a sentence."""
+    return count_words(cell) <= 2 and not _ends_sentence(cell)
+
+
+def _ends_sentence(cell: str) -> bool:
+    return cell.rstrip("\"'”’)").endswith((".", "!", "?", "…", "。"))
+
+
+def name_key(name: str) -> str:
+    """Return what the spellings of a column's name have in common."""
+    return word_key(" ".join(name.split()))
+
+
+def distinct_names(headings: Sequence[str]) -> list[str]:
+    """Return a name for each column. An empty or a repeated heading gets its column's number."""
+    names: dict[str, None] = {}
+    for number, heading in enumerate(headings, 1):
+        name = " ".join(heading.split()) or f"column{number}"
+        while name in names:
+            name = f"{name}{number}"
+        names[name] = None
+    return list(names)
+
+
+def listed(names: Sequence[str]) -> str:
+    """Return the first few names, quoted, for a message."""
+    return ", ".join(repr(name[:60]) for name in names[:20])
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """Return a row without the empty cells at its end."""
+    end = len(cells)
+    while end and not cells[end - 1]:
+        end -= 1
+    return cells[:end]
+
+
+def usual_width(rows: Sequence[Sequence[str]]) -> int:
+    """Return the commonest length of the rows. On a tie the later wins, as titles come first."""
+    return statistics.mode(len(cells) for cells in reversed(rows))
+
+
+# From lines to rows
 
 
 def split_table(
-    lines: Iterable[str], source: str | Path, sample: Sequence[str] | None = None
+    lines: Iterable[str], source: str | Path, kind: TableKind = ANY_TABLE
 ) -> tuple[str, Iterator[Row]]:
-    """`read_table` for the lines of a file. With a `sample` of the first, none is read ahead."""
-    if sample is None:
-        lines = iter(lines)
-        sample = list(islice(lines, _SAMPLE_LINES))
-        lines = chain(sample, lines)
-    if sample and (named := _NAMED_SEPARATOR.fullmatch(sample[0])):
-        return named[1], split_rows(islice(lines, 1, None), named[1], source, 2)
-    separator = find_separator(sample, source)
-    return separator, split_rows(lines, separator, source)
+    """Return the separator of some lines, and all their rows, the empty ones too."""
+    lines = iter(lines)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    declared = _SEPARATOR_LINE.fullmatch(sample[0]) if sample else None
+    if declared:
+        rows = split_rows(chain([""], sample[1:], lines), declared[1], source)
+        return declared[1], islice(rows, 1, None)
+    separator = find_separator(sample, source, kind)
+    if separator == " ":
+        return separator, _spaced_rows(sample, lines, kind.min_columns)
+    return separator, split_rows(chain(sample, lines), separator, source)
 
 
-def find_separator(lines: Sequence[str], source: str | Path = "") -> str:
-    """The tab, semicolon, comma or bar that splits the most rows, or the one the name promises.
+def find_separator(
+    lines: Sequence[str], source: str | Path = "", kind: TableKind = ANY_TABLE
+) -> str:
+    """Return the tab, semicolon, comma, bar or space that splits the first lines of a table.
 
     >>> find_separator(["id;text", "1;Well, yes", "2;No, no"])
     ';'
+    >>> find_separator(["Well, the soup was cold.", "No, it was not."]) == NO_SEPARATOR
+    True
     """
+    filled = [line for line in lines if line.strip()]
+    splits = {sign: _trial_split(filled, sign) for sign in "\t;,|"}
+    fits = {sign: _fit(rows) for sign, rows in splits.items() if _separates(rows, sign, kind)}
+    # On a tie the sign of the first line wins, and then the rarer, since texts hold commas.
+    best = max(fits, key=lambda sign: (fits[sign], sign in filled[0]), default=None)
 
-    def rows_split(separator: str) -> tuple[int, bool]:
-        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        widths = [len(row) for row in rows if any(row)]
-        # Most rows of a table are as wide as one of its first, which is the header.
-        count = max((widths.count(width) for width in widths[:5] if width > 1), default=0)
-        return count, count == len(widths)
-
-    suffix, filled = plain_name(source).suffix.lower(), [line for line in lines if line.strip()]
-    is_tsv, with_tabs = suffix in (".tsv", ".tab"), sum("\t" in line for line in filled)
-    # In CSV, a tab may stand inside a cell.
-    is_csv = suffix == ".csv" and filled and "\t" not in filled[0] and rows_split(",")[1]
-    if (is_tsv and with_tabs) or (2 * with_tabs >= len(filled) and not is_csv):
+    suffix = plain_name(source).suffix.lower()
+    tab_share = share(filled, lambda line: "\t" in line)
+    if suffix in (".tsv", ".tab") and tab_share:
         return "\t"
-    # A sign that splits every row comes first, since a few long cells hold many others. On a tie
-    # the rarer sign wins, since texts hold commas of their own.
-    has_bars = sum("|" in line and " | " not in line for line in filled) > len(filled) / 2
-    best = max("\t;," + "|" * has_bars, key=lambda separator: rows_split(separator)[::-1])
-    count, is_whole = rows_split(best)
-    return "\t" if is_tsv and not is_whole else best if count else ","
+    # Texts may hold tabs too, but then the first line has none and another sign splits every row.
+    tabs_are_text = best is not None and fits[best] == 1 and "\t" not in filled[0]
+    if tab_share >= 0.5 and not (tabs_are_text and (suffix == ".csv" or fits.get("\t") != 1)):
+        return "\t"
+    if best and (fits[best] >= 0.5 or not kind.allows_spaces):
+        return best
+    return " " if kind.allows_spaces else NO_SEPARATOR
 
 
-def split_rows(
-    lines: Iterable[str], separator: str, source: str | Path, first_line: int = 1
-) -> Iterator[Row]:
-    """The rows of some lines. A quoted cell may hold separators and line breaks.
+def _trial_split(lines: Sequence[str], sign: str) -> list[list[str]]:
+    """Return the rows that a sign would give, below any title. Cells keep their outer spaces."""
+    rows = list(_csv().reader(lines, delimiter=sign))
+    lone = [index for index, cells in enumerate(rows) if len(cells) == 1]
+    is_title = lone == list(range(len(lone))) and len(lone) <= MAX_TITLE_ROWS
+    return rows[len(lone) :] if is_title and len(rows) - len(lone) >= min(len(lone), 2) else rows
+
+
+def _fit(rows: Sequence[list[str]]) -> float:
+    """Return the share of rows that are as wide as one of the first, which may be the header."""
+    widths = Counter(map(len, rows))
+    first_widths = [len(cells) for cells in rows[: MAX_TITLE_ROWS + 1] if len(cells) > 1]
+    return max((widths[width] for width in first_widths), default=0) / len(rows)
+
+
+def _separates(rows: Sequence[list[str]], sign: str, kind: TableKind) -> bool:
+    """Return whether a sign divides the cells of `rows`, and is not the punctuation of prose."""
+    split = [cells for cells in rows if len(cells) > 1]
+    if not split:
+        return False
+    # Programs put no space after a separator, and prose has none inside a number.
+    tight = [cells for cells in split if any(map(_is_tight, cells, cells[1:]))]
+    if 2 * len(tight) > len(rows) or (rows[0] in tight[:1] and all(map(_is_name, rows[0]))):
+        return True
+    if sign == "|":
+        return False
+    if kind.min_columns > 1:
+        return True
+    # A table that was typed by hand has even rows, and a header or a column of codes or labels.
+    if len(rows) < 2 or _fit(rows) < 1:
+        return False
+    columns = [[cell.strip() for cell in column] for column in zip(*rows, strict=True)]
+    return all(map(_is_name, rows[0])) or any(
+        all(map(_is_code, column)) or 2 * len(set(column)) <= len(column) for column in columns
+    )
+
+
+def _is_tight(before: str, after: str) -> bool:
+    """Return whether the separator between two cells is neither spaced nor part of `1,000`."""
+    groups_digits = re.search(r"[^\W\d] \W?\d{1,3}$", before[-8:]) and re.match(r"\d{3}\b", after)
+    return not (after.startswith((" ", '" ', "”")) or groups_digits)
+
+
+def split_rows(lines: Iterable[str], separator: str, source: str | Path) -> Iterator[Row]:
+    r"""Yield the rows of some lines. A quoted cell may hold separators and line breaks.
 
     >>> list(split_rows(['1,"Yes,', 'no"', '2,"A ""b"" c"'], ",", "text"))
-    [Row(line=1, cells=['1', 'Yes,\\nno']), Row(line=3, cells=['2', 'A "b" c'])]
+    [Row(line=1, cells=['1', 'Yes,\nno']), Row(line=3, cells=['2', 'A "b" c'])]
     """
-    if separator == "\t":
-        yield from _tab_rows(lines, first_line)
+    if separator in ("\t", NO_SEPARATOR):
+        yield from _loosely_quoted_rows(lines, separator)
         return
-    reader, line = _reader(lines, separator), first_line
+    reader = _strict_reader(lines, separator)
+    line = 1
     try:
         for cells in reader:
             yield Row(line, [cell.strip() for cell in cells])
-            line = first_line + reader.line_num
-    except csv.Error as error:
+            line = reader.line_num + 1
+    except _csv().Error as error:
         problem = f"this is not valid CSV ({error}). Check its quotes, or put tabs between cells"
         raise InputError(source, line, problem) from error
 
 
 def split_row(line: str, separator: str, is_quoted: bool = True) -> list[str]:
-    """The cells of a row that has one line. Stray quotes are text, and never an error.
+    """Return the cells of a row that has one line. Stray quotes are text, and never an error.
 
     >>> split_row('",",PUNCT,O', ",")
     [',', 'PUNCT', 'O']
@@ -106,58 +424,511 @@ def split_row(line: str, separator: str, is_quoted: bool = True) -> list[str]:
         cells = [cell.strip(" ") for cell in line.split("\t")]
     elif separator == " ":
         cells = _SPACES.split(line.strip(" \t"))
+    elif separator == NO_SEPARATOR:
+        cells = [line.strip()]
     else:
-        try:
-            rows = csv.reader([line], delimiter=separator, skipinitialspace=True)
-            return [cell.strip() for cell in next(rows)] or [""]
-        except csv.Error:
-            return [line]
+        cells = next(_csv().reader([line], delimiter=separator, skipinitialspace=True))
+        return [cell.strip() for cell in cells] or [""]
     # The csv module would take the token `"`, unquoted, for the start of a long cell.
-    return list(map(_unquote, cells)) if is_quoted and '"' in line else cells
+    if is_quoted and '"' in line:
+        return [_unquoted(cell) for cell in cells]
+    return cells
 
 
-def trimmed(cells: list[str]) -> list[str]:
-    """A row without the empty cells at its end."""
-    end = len(cells)
-    while end and not cells[end - 1]:
-        end -= 1
-    return cells[:end]
+@cache
+def _csv() -> Any:
+    """Return a private instance of the csv module's parser, which reads cells of any length.
+
+    `csv.field_size_limit` is shorter than a speech, and setting it would change the whole process.
+    """
+    spec = importlib.util.find_spec("_csv")
+    assert spec and spec.loader
+    parser = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(parser)
+    parser.field_size_limit(MAX_LINE_CHARACTERS)
+    return parser
 
 
-def _reader(lines: Iterable[str], separator: str) -> Any:
-    text = (f"{line}\n" for line in lines)
-    return csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+def _strict_reader(lines: Iterable[str], separator: str) -> Any:
+    ended_lines = (f"{line}\n" for line in lines)
+    # No text holds a NUL, so it splits nothing.
+    delimiter = separator or "\0"
+    return _csv().reader(ended_lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
-def _tab_rows(lines: Iterable[str], number: int) -> Iterator[Row]:
-    """Many TSV files do not escape quotes, so a quote joins cells or lines only to mend a row."""
-    lines, width, has_mended = iter(lines), 0, False
-    while (line := next(lines, None)) is not None:
-        cells, length = split_row(line, "\t"), 1
+def _loosely_quoted_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    """Yield the rows of TSV or of a list, which often leave their quotes unescaped.
+
+    So quotes join cells or lines only where that mends a row, or has mended an earlier one.
+    """
+    lines = iter(lines)
+    number = 1
+    width = 0 if separator else 1
+    quotes_join = not separator
+    # `lines` is replaced after each look ahead, so a `for` loop would not do.
+    line = next(lines, None)
+    while line is not None:
+        cells = split_row(line, separator)
+        line_count = 1
         if width and (line.startswith('"') or '\t"' in line):
-            lines, ahead, again = tee(lines, 3)
-            reader = _reader(chain([line], ahead), "\t")
-            try:
-                joined = next(reader)
-            except csv.Error:
-                joined = []
-            spanned = [line, *islice(again, reader.line_num - 1)]
+            joined, spanned, lines = _look_ahead(line, lines, separator)
             is_broken = any(part.count("\t") != width - 1 for part in spanned if part)
-            if len(joined) == width and (is_broken or has_mended):
-                cells, length, lines = joined, len(spanned), again
-                has_mended |= is_broken
-            # Lines are kept for as long as any copy might read them.
-            del ahead, again, reader
-        if not width and sum(map(bool, cells)) > 1:
+            if len(joined) == width and (is_broken or quotes_join):
+                cells = joined
+                line_count = len(spanned)
+                quotes_join = True
+                for _ in spanned[1:]:
+                    next(lines)
+        if not width and _count_filled(cells) > 1:
             width = len(cells)
         yield Row(number, [cell.strip() for cell in cells])
-        number += length
+        number += line_count
+        line = next(lines, None)
 
 
-def _unquote(cell: str) -> str:
+def _look_ahead(
+    line: str, following: Iterator[str], separator: str
+) -> tuple[list[str], list[str], Iterator[str]]:
+    """Parse the row that starts at `line` as strict CSV.
+
+    Returns:
+        Its cells, or none if it is not valid; the lines that it spans; and `following`, unread.
+    """
+    following, parsed, spanned = tee(following, 3)
+    reader = _strict_reader(chain([line], parsed), separator)
+    try:
+        cells = next(reader)
+    except _csv().Error:
+        cells = []
+    return cells, [line, *islice(spanned, reader.line_num - 1)], following
+
+
+def _spaced_rows(sample: list[str], following: Iterator[str], min_columns: int) -> Iterator[Row]:
+    """Yield rows split at spaces. Words beyond the table's width belong to the first cell."""
+    lengths = Counter(len(line.split()) for line in sample if line.strip())
+    # The shortest of the common lengths is that of a row whose first cell is one word.
+    common = [length for length, count in lengths.items() if 5 * count > lengths.total()]
+    width = min((length for length in common if length >= min_columns), default=min_columns)
+    for number, line in enumerate(chain(sample, following), 1):
+        words = split_row(line, " ")
+        first_length = max(len(words) - width, 0) + 1
+        yield Row(number, [" ".join(words[:first_length]), *words[first_length:]])
+
+
+def _unquoted(cell: str) -> str:
+    if len(cell) < 2 or not cell[0] == cell[-1] == '"':
+        return cell
     # R escapes a quote with a backslash, and others double it.
     inner = cell[1:-1]
-    is_whole = '"' not in inner.replace('\\"', "").replace('""', "")
-    if len(cell) < 2 or not cell[0] == cell[-1] == '"' or not is_whole:
+    if '"' in inner.replace('\\"', "").replace('""', ""):
         return cell
     return inner.replace('""', '"').replace('\\"', '"').strip(" ")
+
+
+def _count_filled(cells: Sequence[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+# From rows to a table
+
+
+def make_table(
+    rows: Iterable[Row],
+    source: str | Path,
+    header: bool | None = None,
+    kind: TableKind = ANY_TABLE,
+    separator: str = NO_SEPARATOR,
+) -> Table:
+    """Return the table in some rows, such as a sheet's, with its titles and header set apart."""
+    rows = iter(rows)
+    filled_rows, rows = tee(rows)
+    sample = list(islice((row for row in filled_rows if any(row.cells)), SAMPLE_ROWS))
+    del filled_rows
+    if not sample:
+        return Table(str(source), [], iter(()), [])
+
+    titles, headers = _find_headings(sample, source, header, kind)
+    above = [*titles, *headers]
+    last_line_above = above[-1].line if above else 0
+    body_sample = sample[len(above) :]
+    headings = _join_headers(headers)
+    width = max((len(trimmed(row.cells)) for row in body_sample), default=0)
+    if not headers:
+        # A few rows that are wider than the others have a separator in an unquoted text.
+        width = min(width, max(usual_width([row.cells for row in body_sample]), kind.min_columns))
+    elif separator in ("\t", " ") and _lacks_first_heading(headings, body_sample):
+        headers = [Row(row.line, ["", *row.cells]) for row in headers]
+        headings = ["", *headings]
+    else:
+        width = min(width, len(headings))
+    width = max(width, len(trimmed(headings)), kind.min_columns)
+    names = distinct_names(_padded(headings, width))
+    # Files that were joined end to end repeat their header.
+    repeated = [_without_mark(row.cells) for row in headers if width > 1]
+
+    def body(rows: Iterable[Row]) -> Iterator[Row]:
+        for line, cells in rows:
+            if line <= last_line_above or not (kind.keeps_empty_rows or any(cells)):
+                continue
+            if repeated and _without_mark(cells) in repeated:
+                continue
+            if any(cells[width:]):
+                raise _too_many_cells(source, Row(line, cells), width, separator)
+            yield Row(line, _padded(cells, width))
+
+    return Table(
+        str(source), names, body(rows), list(body(body_sample)), headers, titles, separator
+    )
+
+
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells if len(cells) == width else (cells + [""] * width)[:width]
+
+
+def _without_mark(cells: list[str]) -> list[str]:
+    """Return a row without a byte order mark, which within a file hides the quotes after it."""
+    if cells and cells[0].startswith("\ufeff"):
+        return [cells[0].strip('\ufeff"'), *cells[1:]]
+    return cells
+
+
+def _too_many_cells(source: str | Path, row: Row, width: int, separator: str) -> InputError:
+    problem = f"this row has {len(trimmed(row.cells))} cells, and the table has {width} columns"
+    sign = SEPARATOR_NAMES.get(separator, "separator")
+    remedy = f"Put quotes around a text that holds a {sign}, or name every column in a header"
+    return InputError(source, row.line, f"{problem}. {remedy}")
+
+
+def _lacks_first_heading(headings: list[str], body: Sequence[Row]) -> bool:
+    """Return whether each row starts with a name of its own under no heading, as R writes it."""
+    row_names = {row.cells[0] for row in body if len(row.cells) == len(headings) + 1}
+    return len(row_names) == len(body) and any(row.cells[-1] for row in body)
+
+
+def _join_headers(headers: Sequence[Row]) -> list[str]:
+    """Return one heading for each column, from a header of any number of rows.
+
+    A heading followed by empty cells names a group of columns, which the second row tells apart.
+    """
+    if not headers:
+        return []
+    if len(headers) == 1:
+        return headers[0].cells
+    width = max(len(trimmed(row.cells)) for row in headers)
+    upper = _padded(headers[0].cells, width)
+    lower = _padded(headers[1].cells, width)
+    if not all(upper) and all(lower) and len(set(lower)) == width:
+        return lower
+    headings = []
+    group = ""
+    for index, heading in enumerate(upper):
+        group = heading or group
+        is_in_group = not heading or upper[index + 1 : index + 2] == [""]
+        if is_in_group and lower[index]:
+            heading = f"{group} - {lower[index]}" if group else lower[index]
+        headings.append(heading)
+    return headings
+
+
+def _find_headings(
+    sample: list[Row], source: str | Path, header: bool | None, kind: TableKind
+) -> tuple[list[Row], list[Row]]:
+    """Return the title rows and the header rows at the start of `sample`."""
+    start = _count_short_rows(sample)
+    named = _find_named_row(sample[: start + 2], kind.names)
+    if named is not None and (named <= start or _evidence(sample, named) >= _ENOUGH):
+        start = named
+        header = True
+    elif kind.is_record and kind.is_record(sample[start].cells):
+        header = False
+    elif header is not False:
+        start = _header_candidate(sample, start)
+
+    count = _count_header_rows(sample[start:])
+    if header is None:
+        header = count > 1 or _is_header(sample, start, source)
+    if header:
+        return sample[:start], sample[start : start + count]
+    return sample[: _count_titles(sample, start)], []
+
+
+def _find_named_row(rows: Sequence[Row], names: Sequence[str]) -> int | None:
+    """Return the index of the first row that has all of `names`, if any are given."""
+    keys = {name_key(name) for name in names if not name.isdecimal()}
+    for index, row in enumerate(rows):
+        if keys and keys <= {name_key(cell[:1000]) for cell in row.cells}:
+            return index
+    return None
+
+
+def _count_short_rows(sample: Sequence[Row]) -> int:
+    """Return the number of first rows that have too few cells to be the table's header."""
+    width = usual_width([row.cells for row in sample])
+    # In a table with an optional column, the header may be the only full row.
+    filled = max(_count_filled(row.cells) for row in sample[: MAX_TITLE_ROWS + 1])
+    for index, row in enumerate(sample[: MAX_TITLE_ROWS + 1]):
+        own = _count_filled(row.cells)
+        is_lone = own == 1 < filled and not (filled == 2 and not row.cells[0])
+        is_narrow = len(row.cells) < width or (own == 2 and filled > 4)
+        if not is_lone and not is_narrow:
+            return index
+    return 0
+
+
+def _header_candidate(sample: list[Row], start: int) -> int:
+    """Return the index of the row that is the header if any is. `start` is the first full row."""
+    # A title may be as wide as a narrow table, but then an empty row sets it apart.
+    for index in range(start + 1, min(start + 4, len(sample) - 1)):
+        if sample[index].line > sample[index - 1].line + 1:
+            votes = _votes(sample[index].cells, sample[index + 1 :])
+            is_set_apart = min(votes) >= 0 and sum(votes) >= _ENOUGH
+            is_narrow_title = len(votes) == 1 and count_words(sample[start].cells[0]) > 1
+            if is_set_apart and (_WORD_ABOVE_NUMBERS in votes or sum(votes) > 3 or is_narrow_title):
+                return index
+            break
+    # A header is narrower than its rows if R wrote it, or if their commas are not quoted.
+    if start and _count_filled(sample[start - 1].cells) > 1 and _evidence(sample, start) < _ENOUGH:
+        cells = sample[start - 1].cells
+        if max(sum(_votes(each, sample[start:])) for each in (cells, ["", *cells])) >= _ENOUGH:
+            return start - 1
+    return start
+
+
+def _count_titles(sample: Sequence[Row], start: int) -> int:
+    """Return how many of the `start` short rows above a table with no header are titles."""
+    body = sample[start:]
+    if not start or sample[start].line > sample[start - 1].line + 1:
+        return start
+    # Otherwise a short row may be a record with empty cells, unless it does not fit the columns.
+    keys = [row.cells[0] for row in body]
+    has_keys = all(map(_is_code, keys))
+    narrowest = min(len(row.cells) for row in body)
+    for index, row in enumerate(sample[:start]):
+        fits_keys = _is_code(row.cells[0]) or not row.cells[0]
+        if fits_keys if has_keys else len(row.cells) >= narrowest:
+            return index
+    return start
+
+
+# The evidence for a header: each column votes on whether the first cell is unlike those below it.
+
+_ENOUGH = 2
+_WORD_ABOVE_NUMBERS = 4
+# These make no header. A row of nothing else is asked about where shape would take it for data.
+_USUAL_HEADING = re.compile(
+    r"(?:text|word|term|name|phrase|sentence|lemma|entry|class|label|category|type|id|source"
+    r"|target|cue|first|second|left|right|premise|hypothesis|question|answer|[ab])s?",
+    re.IGNORECASE,
+)
+
+
+def _is_header(sample: list[Row], index: int, source: str | Path) -> bool:
+    """Return whether a row of `sample` names the columns below it.
+
+    Raises:
+        InputError: If their shape leaves that in doubt.
+    """
+    line, cells = sample[index]
+    votes = _votes(cells, sample[index + 1 :])
+    evidence = _total(votes)
+    if evidence >= _ENOUGH:
+        return True
+    looks_named = evidence == 0 and all(_USUAL_HEADING.fullmatch(cell) for cell in cells if cell)
+    if evidence <= 0 and _WORD_ABOVE_NUMBERS not in votes and not looks_named:
+        return False
+    shown = ", ".join(cell for cell in cells if cell)[:80]
+    raise InputError(
+        source,
+        line,
+        f"{shown!r} may be a header or a row. Say which, with ",
+        Option("header", True),
+        " or ",
+        Option("header", False),
+    )
+
+
+def _count_header_rows(rows: Sequence[Row]) -> int:
+    """Return the number of rows that the header has, if `rows` start with one.
+
+    Survey tools write a second row, of questions or of choices, and Qualtrics a third.
+    """
+    if sum(is_numeric(cell) for cell in rows[0].cells) > _count_filled(rows[0].cells) / 2:
+        return 1
+    for count in (3, 2):
+        body = rows[count:]
+        if body and all(_continues_header(rows[0], row, body) for row in rows[1:count]):
+            return count
+    return 1
+
+
+def _continues_header(header: Row, row: Row, body: Sequence[Row]) -> bool:
+    """Return whether `row` is a further row of the header, and so no record.
+
+    A record has a value in each key column: one that is filled with numbers or codes throughout.
+    """
+    if row.cells == header.cells:
+        return False
+    width = max(len(header.cells), len(row.cells))
+    upper = _padded(header.cells, width)
+    lower = _padded(row.cells, width)
+    columns = [_column(body, index) for index in range(width)]
+    keys = [
+        index
+        for index, column in enumerate(columns)
+        if len(column) == len(body) and all(map(_is_code, column))
+    ]
+    votes = [_vote(cell, column) for cell, column in zip(lower, columns, strict=True)]
+    if not keys or any(
+        votes[key] < 0 or _vote(upper[key], columns[key]) < 0 or (lower[key] in _NO_VALUE)
+        for key in keys
+    ):
+        return False
+    empty_keys = sum(not lower[key] for key in keys)
+    # The first row says too little if it has gaps, or only codes such as Q1.
+    has_gaps = any(low and not up for up, low in zip(upper[1:], lower[1:], strict=True))
+    is_coded = share(trimmed(upper), _is_code) > 0.5 and not empty_keys
+    is_incomplete = has_gaps or is_coded
+    is_repetitive = len(set(trimmed(lower))) == 1 < len(trimmed(lower))
+    if len(keys) == 1 and not (empty_keys or is_incomplete or is_repetitive):
+        return False
+    # The column of a check box repeats its choice, so votes against that are left out.
+    evidence = _total([vote for vote in votes if vote >= -1]) + min(empty_keys, 2)
+    return evidence + _ENOUGH * int(is_incomplete) >= 2 * _ENOUGH
+
+
+_NO_VALUE = {spelling for cell in MISSING - {""} for spelling in (cell, cell.upper(), cell.title())}
+
+
+def _evidence(sample: list[Row], index: int) -> int:
+    return _total(_votes(sample[index].cells, sample[index + 1 :]))
+
+
+def _total(votes: Sequence[int]) -> int:
+    """Return the sum of the votes. The faint ones against count once, as questions draw them."""
+    total = sum(vote for vote in votes if vote != -1)
+    return total - 1 if -1 in votes else total
+
+
+def _votes(cells: list[str], body: Sequence[Row]) -> list[int]:
+    """Return each column's vote on whether `cells` are a header above `body`."""
+    body = [row for row in body if _without_mark(row.cells) != cells]
+    columns = [_column(body, index) for index in range(len(cells))]
+    votes = [_vote(cell, column) for cell, column in zip(cells, columns, strict=True)]
+    # pandas leaves its index, which counts from 0, with no heading.
+    has_index = not cells[0] and columns[0][:1] == ["0"] and all(map(str.isdecimal, columns[0]))
+    if has_index:
+        votes[0] = _ENOUGH
+    # It numbers the columns that have no name, from 0 too.
+    headings = cells[1:] if has_index else cells
+    if headings == [str(number) for number in range(len(headings))] and any(
+        column and not any(map(is_numeric, column)) for column in columns
+    ):
+        return [_ENOUGH] * len(cells)
+    if not body and len(cells) > 1 and all(_is_numbered_name(cell) for cell in cells):
+        return [1] * len(cells)
+    return votes
+
+
+def _is_numbered_name(cell: str) -> bool:
+    return _is_name(cell) and cell[:1].isalpha() and cell[-1].isdigit()
+
+
+def _column(rows: Sequence[Row], index: int) -> list[str]:
+    """Return the values in one column of `rows`, without the missing ones."""
+    cells = (row.cells[index] for row in rows if index < len(row.cells))
+    return [cell for cell in cells if len(cell) > 4 or cell.lower() not in MISSING]
+
+
+def _vote(first: str, column: list[str]) -> int:
+    """Return the evidence that `first` is a heading above `column`, from -4 to 4."""
+    if not column or not first or first in _NO_VALUE:
+        return 0
+    if share(column, is_numeric) >= 0.9:
+        return _vote_above_numbers(first, column)
+    if first in column:
+        return -3
+    if share(column, _is_code) >= 0.9:
+        return _vote_above_codes(first, column)
+    if statistics.median(map(count_words, column)) >= 3:
+        return _vote_above_texts(first, column)
+    return _vote_above_words(first, column)
+
+
+def _vote_above_numbers(first: str, column: list[str]) -> int:
+    if not is_numeric(first):
+        return _WORD_ABOVE_NUMBERS
+    # A year may head a column of other numbers.
+    is_year = re.compile(r"(?:19|20)\d\d").fullmatch
+    return 0 if is_year(first) and not any(map(is_year, column)) else -4
+
+
+def _vote_above_codes(first: str, column: list[str]) -> int:
+    if not _is_code(first):
+        return 2
+    return -3 if _signs(first) in map(_signs, column) else 0
+
+
+def _signs(code: str) -> frozenset[str]:
+    """Return the signs in a code, with `9` for any digit."""
+    return frozenset("9" if each.isdigit() else each for each in code if not each.isalpha())
+
+
+def _vote_above_texts(first: str, column: list[str]) -> int:
+    median_words = statistics.median(map(count_words, column))
+    are_sentences = share(column, _ends_sentence) > 0.5
+    if first.endswith(("?", ":")):
+        return 1 if share(column, lambda cell: cell.endswith(first[-1])) < 0.2 else -1
+    if not _is_name(first):
+        is_brief = 2 * count_words(first) <= median_words
+        return 1 if is_brief and are_sentences and not _ends_sentence(first) else -1
+    if is_numeric(first):
+        return 1
+    # Names of things have three words too, and some answers have one.
+    are_long = are_sentences or median_words >= 4
+    words = count_words(first)
+    share_as_short = share(column, lambda cell: _is_name(cell) and count_words(cell) <= words)
+    vote = 2 if are_long and share_as_short <= 0.2 else 1
+    return min(vote + _vote_on_spelling(first, column), 3)
+
+
+def _vote_above_words(first: str, column: list[str]) -> int:
+    if first.endswith(("?", ":")) and not any(cell.endswith(first[-1]) for cell in column):
+        return 1
+    vote = _vote_on_spelling(first, column)
+    # The Good-Turing estimate of the chance that a cell holds a value that no other has.
+    singletons = sum(count == 1 for count in Counter(column).values())
+    chance_of_new = (singletons + 1) / (len(column) + 1)
+    if chance_of_new <= 0.1:
+        vote += 2
+    elif chance_of_new <= 0.35:
+        vote += 1
+    words = count_words(first)
+    if not vote and len(column) > 2 and all(count_words(cell) > words > 0 for cell in column):
+        return 1
+    if not vote and not _is_name(first):
+        return -1
+    return min(vote, 3)
+
+
+def _vote_on_spelling(first: str, column: list[str]) -> int:
+    """Return the evidence, from 0 to 3, in the letter case and the signs that only `first` has."""
+    vote = 0
+    cases = {_letter_case(cell) for cell in column}
+    case = _letter_case(first)
+    if case and case not in cases and cases != {""}:
+        # A lower-case word among names is odd, but any list may start with a capital.
+        is_odd = (case == "lower" and len(column) > 1) or (len(column) >= 20 and len(cases) == 1)
+        vote += 2 if is_odd else 1
+    is_identifier = re.compile(r"[^\W\d]\w*(?:_\w+|[ .]?\d+)").fullmatch
+    if is_identifier(first) and not any(map(is_identifier, column)):
+        vote += 1
+    return vote
+
+
+def _letter_case(cell: str) -> str:
+    """Return `lower`, `upper` or `capital` by a cell's start, or nothing if that has no case."""
+    if cell[0].islower():
+        return "lower"
+    if not cell[0].isupper():
+        return ""
+    return "upper" if cell.isupper() and len(cell) > 1 else "capital"

@@ -1,41 +1,238 @@
 import csv
+import io
 import random
 
 import pytest
 
-from sensetag.core.errors import InputError
-from sensetag.corpora.tables import find_separator, read_table, split_table
+from sensetag.core.errors import InputError, Option, SensetagError
+from sensetag.corpora.tables import (
+    TableKind,
+    find_separator,
+    parse_table,
+    read_table,
+    split_table,
+    table_in_memory,
+)
+
+SENTENCES = ["The soup was cold again.", "We slept well all week.", "Nobody came to help us."]
 
 
-@pytest.mark.parametrize("separator", "\t,;")
+def parsed(text, name="a.csv", header=None, **kind):
+    """`/` ends a line, and each `*` is another sentence."""
+    for sentence in SENTENCES * 3:
+        text = text.replace("*", sentence, 1)
+    return parse_table(text.split("/"), name, header, TableKind(**kind))
+
+
+def cells(table):
+    return [row.cells for row in table.rows]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "text,label/*,pos/*,neg",
+        "Text,Label/*,Positive/*,Negative",
+        "text,label/Great food,pos/Bad service,neg",
+        "text,label/" + "/".join(f"{word},{'pn'[n % 2]}" for n, word in enumerate("cdefghijklm")),
+        "Review/*/*/*",
+        "Customer feedback/*/*/*",
+        "review/*/Good",
+        "Opinione/Well, it was good, I think./It was not at all./We paid 1,000 for it.",
+        "name,opinion/Ann,No comment/Bob,*/Cy,*/Di,*",
+        "Name,Opinion/Ann,No comment/Bob,*/Cy,*/Di,*",
+        "id,zzz/1,dog",
+        "Time,How was your stay?/10:30,*/11:00,*",
+        "When,Tell us about the food.,Tell us more./2024-05-01T10:30:00Z,*,*/2024-05-02,*,*",
+        "Who,Said/ann@example.org,Yes/bo@example.org,No",
+        "id,text,2019,2020/1,*,5,6/2,*,7,8",
+        ",0/0,*/1,*",
+        "0,1/dog,cat/up,down",
+        "w1,w2/dog,cat/up,down",
+        "sentence_a,sentence_b/dog,cat/up,down",
+        "Word,Class/dog,animal/oak,plant",
+        "word,class/bank,noun.group/bill,my.cost",
+        "name\tkind/Paris\tcity/Ann\tperson",
+        "id, text/1, */2, *",
+        "id;note/1;Well, yes/2;No, no",
+        "文本,标签/这家餐厅的菜非常好吃。,好/服务员的态度太差了。,差",
+    ],
+)
+def test_shape_shows_a_header(text):
+    assert [row.line for row in parsed(text).headers] == [1]
+    assert len(cells(parsed(text))) == text.count("/")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "review,*/tweet,*/review,*",
+        "comment,*/tweet,*/post,*",
+        "1,No comment/2,*/3,*",
+        "1,text/2,*/3,*",
+        "pos,Great/neg,*/pos,*",
+        "*,NA/*,4/*,5",
+        "*/*/*",
+        "Well, it was good/It was not at all",
+        "Why not?,3/*,4",
+        "price tag,my.cost/bill,noun.possession/fee,my.fee",
+        "BRCA1\tgene/TP53\tgene/IL2\tprotein/CD4\tprotein",
+        "EGFR\tgene/TP53\tgene/IL2\tprotein",
+        "car,auto/dog,puppy/tag,label",
+        "tag,marker/dog,puppy",
+        "Paris,city/Ann,person/Rome,city",
+        "Paris/Washington, D.C./New York",
+        "dog/cat/guinea pig",
+        "Good,/Bad service,neg/Fine food,pos",
+        "1,*/,*/3,*",
+        "dog,cat",
+    ],
+)
+def test_shape_shows_that_there_is_none(text):
+    assert len(cells(parsed(text))) == text.count("/") + 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Great/*/Awful/*",
+        "Why was it so cold?/*/*",
+        "word,class/dog,animal/oak,plant",
+        "Paris,city/dog,animal/oak,plant",
+        "id,1,2/7,3,4/8,5,5",
+    ],
+)
+def test_doubt_is_settled_by_the_user(text):
+    with pytest.raises(InputError, match=r"line 1: .* may be a header") as raised:
+        parsed(text)
+    assert raised.value.for_command_line.endswith("--header or --no-header")
+    assert len(cells(parsed(text, header=True))) == text.count("/")
+    assert len(cells(parsed(text, header=False))) == text.count("/") + 1
+
+
+def test_what_the_caller_knows_comes_before_the_option():
+    assert parsed("word,class/dog,animal", header=False, names=["Class", "word"]).headers
+    table = parsed("the,O/bank,noun.group", header=True, is_record=lambda row: row[1] == "O")
+    assert len(cells(table)) == 2
+
+
+@pytest.mark.parametrize("header", [None, True])
+@pytest.mark.parametrize(
+    "title",
+    ["Guests/", "Guests,/,/", "Our guests/Exported,today//", ",/Guests, by day//", "sep=,/"],
+)
+def test_titles_are_passed_over(title, header):
+    table = parsed(f"{title}id,opinion/1,*//2,*", header=header)
+    assert table.names == ["id", "opinion"]
+    assert cells(table) == [["1", SENTENCES[0]], ["2", SENTENCES[1]]]
+
+
+@pytest.mark.parametrize(
+    ("headers", "names"),
+    [
+        ("V1,V2,Q1,/ResponseID,Start,Tell us about the food.,", ["V1", "V2", "Q1"]),
+        ("Id,Date,Why?/,,Open-Ended Response", ["Id", "Date", "Why?"]),
+        ("Guest,,Stay/number,day,opinion", ["number", "day", "opinion"]),
+        ('Id,Day,Q1/Number,Start Date,Why?/{"a":1},{"a":2},{"a":3}', ["Id", "Day", "Q1"]),
+    ],
+)
+def test_a_survey_has_further_header_rows(headers, names):
+    table = parsed(f"{headers}/R_1a,2016-03-04 09:15,*/R_2b,2016-03-05 10:15,*")
+    assert table.names == names
+    assert [row[2] for row in cells(table)] == SENTENCES[:2]
+
+
+def test_a_group_of_columns_is_named_by_both_rows():
+    table = parsed("Id,Why?,Seen,/,Response,Goats,Pigs/51,*,Goats,/52,*,,Pigs")
+    assert table.names == ["Id", "Why?", "Seen - Goats", "Seen - Pigs"]
+    assert table.column("pigs", Option("text_column")) == 3
+    assert len(cells(table)) == 2
+
+
+@pytest.mark.parametrize("first", [",*", ",Great", "unknown,Good", "NA,Good"])
+def test_an_odd_first_record_is_no_second_header(first):
+    assert len(cells(parsed(f"age,opinion/{first}/34,*/51,*"))) == 3
+
+
+@pytest.mark.parametrize("separator", "\t,;|")
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
-def test_what_the_csv_module_writes_is_read_back(tmp_path, separator, quoting):
+@pytest.mark.parametrize("width", [1, 2])
+def test_what_the_csv_module_writes_is_read_back(tmp_path, separator, quoting, width):
     choose = random.Random(0).choices
     signs = ["dog", "cat", " ", ",", ";", '"', "\n", "\t"]
-    rows = [["id", "text", "note"]]
-    rows += [[str(n), *(f"a{''.join(choose(signs, k=4))}z" for _ in "12")] for n in range(200)]
+    rows = [
+        [str(n), *(f"a{''.join(choose(signs, k=4))}z" for _ in range(width))] for n in range(200)
+    ]
     with (tmp_path / "table").open("w", newline="") as file:
-        csv.writer(file, delimiter=separator, quoting=quoting).writerows(rows)
-    found, read = read_table(tmp_path / "table")
-    assert (found, [row.cells for row in read]) == (separator, rows)
+        writer = csv.writer(file, delimiter=separator, quoting=quoting)
+        writer.writerows([["id", "text", "note"][: width + 1], *rows])
+    table = read_table(tmp_path / "table")
+    assert table.separator == separator
+    assert cells(table) == rows
+
+
+def test_one_column_keeps_its_commas_and_quotes():
+    texts = ["We paid 1,000,  or so.", 'It was "fine", she said.', "One line\nand another line."]
+    stream = io.StringIO()
+    csv.writer(stream).writerows([["opinion"], *([text] for text in texts)])
+    typed = ['"Yes," he said to us.', "Well, it was not; we left."]
+    table = parse_table([*stream.getvalue().splitlines(), *typed], "a.csv")
+    assert cells(table) == [[text] for text in texts + typed]
+
+
+def test_a_long_cell_is_read_and_the_csv_module_is_left_alone():
+    limit = csv.field_size_limit()
+    speech = "word, " * limit + "end"
+    assert cells(parsed(f'id,text/1,"{speech}"')) == [["1", speech]]
+    assert csv.field_size_limit() == limit
 
 
 def test_unescaped_quotes_between_tabs_are_text():
     lines = ["1\tplain", '2\t"It opens', "", '3\tand closes"', '4\t"Yes" or "no"']
-    assert list(split_table(lines, "a.tsv")[1]) == [
-        (number, line.split("\t")) for number, line in enumerate(lines, 1)
-    ]
+    expected = [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
+    assert list(split_table(lines, "a.tsv")[1]) == expected
 
 
 def test_excel_may_name_the_separator():
-    separator, rows = split_table(["sep=;", "a,b;c,d"], "a.csv")
-    assert (separator, list(rows)) == (";", [(2, ["a,b", "c,d"])])
-
-
-def test_an_unclosed_quote_names_its_line():
-    with pytest.raises(InputError, match=r"a\.csv, line 2: this is not valid CSV"):
-        list(split_table(["a,b", '1,"open', "2,more"], "a.csv")[1])
+    assert list(parsed("sep=;/a,b;c,d").rows) == [(2, ["a,b", "c,d"])]
 
 
 def test_the_signs_inside_a_few_long_cells_do_not_separate():
     assert find_separator(["id,text", '1,"So; it', "went; on", 'and; on"'], "novels.csv") == ","
+
+
+def test_spaces_and_comments_where_the_caller_allows_them():
+    text = "# My pairs/cat  dog 7.5/hot dog sausage 9/#tag sign 3"
+    table = parsed(text, "a.txt", min_columns=3, allows_spaces=True, allows_comments=True)
+    assert cells(table) == [
+        ["cat", "dog", "7.5"],
+        ["hot dog", "sausage", "9"],
+        ["#tag", "sign", "3"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('a,b/1,"open/2,more', "line 2: this is not valid CSV"),
+        ("id,text/1,Well, yes/2,No, no", "line 2: this row has 3 cells"),
+        ("1,*/2,Well, not quite/3,*", "line 2: this row has 3 cells"),
+    ],
+)
+def test_a_faulty_row_is_named(text, message):
+    with pytest.raises(InputError, match=message):
+        cells(parsed(text))
+
+
+def test_tables_in_memory():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame(
+        {"n": [1, None], "text": ["A dog \ud83d", "A cat"]}, [7, 9], dtype=object
+    )
+    for data in (frame, frame.to_dict(), frame.to_dict("list"), frame.to_dict("records")):
+        table = table_in_memory(data)
+        assert table.column(2, Option("text_column")) == 1
+        assert cells(table) == [["1", "A dog \ufffd"], ["", "A cat"]]
+    assert cells(table_in_memory(frame["text"]))[1] == ["A cat"]
+    with pytest.raises(SensetagError, match="lists of one length"):
+        table_in_memory({"text": "A dog"})

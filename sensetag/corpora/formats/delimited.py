@@ -28,8 +28,8 @@ class Delimited(Table):
         is_named = reading.format or source.suffix in cls.suffixes
         if not (is_named or _is_table(source, reading.text_column)):
             return None
-        separator, rows = split_table(source.lines(), source.name, source.sample)
-        sheet = read_rows(source, rows, reading.text_column, separator)
+        separator, rows = split_table(source.lines(), source.name)
+        sheet = read_rows(source, rows, reading.text_column, separator or ",")
         return cls(sheet.detail), as_blocks(source, sheet.documents)
 
 
