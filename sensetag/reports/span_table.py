@@ -1,101 +1,98 @@
 """The table of `tag --to spans`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import groupby
+from operator import attrgetter
 from typing import IO
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sensetag.core.arrays import Integers
+from sensetag.core.memo import Memo
 from sensetag.corpora.document import document_name
-from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.text.offsets import Offsets
-from sensetag.reports.spans import Spans
+from sensetag.corpora.sentence import Sentence, Spans
 from sensetag.reports.spreadsheet import Rows, as_text, row_formatter, write_table
-from sensetag.tagger.lexicon.lemmas import Lemmatiser
 
-_NAMES = "document", "start", "end", "text", "supersense", "confidence", "line", "token", "lemma"
+COLUMNS = (
+    *("document", "start", "end", "text", "supersense", "confidence"),
+    *("line", "token", "lemma", "sense"),
+)
+
 _THOUSANDTHS = np.array([*(str(number / 1000) for number in range(1001)), ""], object)
-_SENTENCES_AT_A_TIME = 200
+# The document's name is repeated in each row, so a long document is joined in parts.
+_ROWS_AT_A_TIME = 2000
 
 
 @dataclass(frozen=True)
 class SpanTable:
-    """One span a row. If it `waits`, nobody reads it until it is whole."""
+    """A table with a row for each span.
+
+    Attributes:
+        separator: A comma or a tab.
+        waits: Whether the header may wait for the last row, and so name all metadata.
+        has_senses: Whether the model gives senses. If not, the table has no such column.
+    """
 
     separator: str = ","
     waits: bool = True
+    has_senses: bool = False
 
     def render(self, sentences: Sequence[Sentence]) -> list[Rows]:
-        spans, format_row = Spans(sentences), row_formatter(self.separator)
-        columns, before, done, pieces = self._columns(spans), spans.before.tolist(), 0, []
-        for _, group in groupby(sentences, lambda s: (s.source, s.document, s.metadata)):
-            first, size = sentences[done], len(list(group))
-            head, end = format_row([as_text(document_name(first)), ""]), done + size
-            for start in range(done, end, _SENTENCES_AT_A_TIME):
-                rows = columns[before[start] : before[min(start + _SENTENCES_AT_A_TIME, end)]]
-                pieces.append(Rows(list(map("".join, rows.tolist())), first.metadata or {}, head))
-            done = end
-        return pieces
+        """Return the rows of a block, in groups that share their document and their metadata."""
+        spans = Spans(sentences)
+        lines = self._lines(spans)
+        bounds = spans.span_bounds()
+        format_row = row_formatter(self.separator)
+        groups = []
+        first = 0
+        for _, members in groupby(sentences, attrgetter("source", "document", "metadata")):
+            stop = first + len(list(members))
+            head = format_row([as_text(document_name(sentences[first])), ""])
+            metadata = sentences[first].metadata or {}
+            own = lines[bounds[first] : bounds[stop]]
+            # A document with no span still gives the table its columns of metadata.
+            for start in range(0, len(own) or 1, _ROWS_AT_A_TIME):
+                groups.append(Rows(own[start : start + _ROWS_AT_A_TIME], metadata, head))
+            first = stop
+        return groups
 
     def write(self, pieces: Iterable[list[Rows]], stream: IO[str], title: str) -> None:
-        write_table(_NAMES, pieces, stream, self.separator, self.waits)
+        names = COLUMNS if self.has_senses else COLUMNS[:-1]
+        write_table(names, pieces, stream, self.separator, self.waits)
 
-    def _columns(self, spans: Spans) -> NDArray[np.object_]:
-        """For each span, the parts of its row. Rows share them, so few strings are made."""
-        gap, format_row = self.separator, row_formatter(self.separator)
-        of_span, (distinct, places) = Lemmatiser.of(spans.sentences).of_span, spans.distinct()
-
-        def cell(text: str) -> str:
-            is_plain = text.isalnum() or text.replace(" ", "").isalnum()
-            return text if is_plain else format_row([as_text(text)])
-
-        def chosen(texts: Iterable[str], rows: Integers) -> NDArray[np.object_]:
-            return np.fromiter(texts, object).take(rows)
-
-        is_raw = np.array([bool(s.offsets) and s.text is not None for s in spans.sentences], bool)
-        starts, ends, origins = _offsets(spans, is_raw)
-        texts = chosen([cell(" ".join(words)) for words, _ in distinct], places)
-        longer = np.flatnonzero((spans.stops - spans.starts > 1) & is_raw[spans.owners])
-        bounds = spans.owners, starts - origins, ends - origins
-        texts[longer] = [
-            cell((spans.sentences[owner].text or "")[start:end])
-            for owner, start, end in zip(*(each[longer].tolist() for each in bounds), strict=True)
+    def _lines(self, spans: Spans) -> list[str]:
+        """Return each span's row, from `start` on. The csv module would take twice as long."""
+        gap = self.separator
+        format_row = row_formatter(gap)
+        cells = Memo[str, str](lambda text: text if text.isalnum() else format_row([as_text(text)]))
+        line_numbers = [str(sentence.line or "") for sentence in spans.sentences]
+        first_tokens = spans.token_bounds
+        texts, starts, ends = spans.locate()
+        fields = zip(
+            ["" if start is None else start for start in starts],
+            ["" if end is None else end for end in ends],
+            map(cells.__getitem__, texts),
+            map(cells.__getitem__, spans.supersenses),
+            _rounded(spans.confidences()),
+            spans.sentence_numbers(),
+            spans.starts,
+            map(cells.__getitem__, spans.lemmas()),
+            strict=True,
+        )
+        lines = [
+            f"{start}{gap}{end}{gap}{text}{gap}{supersense}{gap}{confidence}{gap}"
+            f"{line_numbers[sentence]}{gap}{token - first_tokens[sentence]}{gap}{lemma}"
+            for start, end, text, supersense, confidence, sentence, token, lemma in fields
         ]
-        tokens = spans.starts - spans.firsts[spans.owners]
-        offsets = np.column_stack([*_digits(starts, gap), *_digits(ends, gap)])
-        offsets[~is_raw[spans.owners]] = "", gap, "", gap
-        columns = [
-            texts,
-            chosen([f"{gap}{name and cell(name)}{gap}" for name in spans.names], spans.classes),
-            _THOUSANDTHS[np.rint(1000 * np.nan_to_num(spans.confidences(), nan=-1e-3)).astype(int)],
-            chosen([f"{gap}{each.line or ''}{gap}" for each in spans.sentences], spans.owners),
-            chosen([f"{token}{gap}" for token in range(tokens.max(initial=0) + 1)], tokens),
-            chosen([cell(" ".join(of_span(*each))) for each in distinct], places),
-        ]
-        return np.column_stack([offsets, *columns])
+        if not self.has_senses:
+            return lines
+        senses = spans.senses()
+        return [f"{line}{gap}{sense or ''}" for line, sense in zip(lines, senses, strict=True)]
 
 
-def _offsets(spans: Spans, is_raw: NDArray[np.bool_]) -> tuple[Integers, Integers, Integers]:
-    """Where each span starts and ends, and where its sentence starts. 0 in tokenised input."""
-    pairs = zip(spans.sentences, is_raw.tolist(), strict=True)
-    starts, ends = Offsets.joined([(raw and s.offsets) or [(0, 0)] * len(s) for s, raw in pairs]).T
-    return starts[spans.starts], ends[spans.stops - 1], starts[spans.firsts[spans.owners]]
-
-
-def _digits(numbers: Integers, gap: str) -> tuple[NDArray[np.object_], NDArray[np.object_]]:
-    """Each number's thousands, and its last digits with `gap`."""
-    thousands, rest = np.divmod(numbers, 1000)
-    distinct, places = np.unique(thousands, return_inverse=True)
-    heads = np.array([str(number or "") for number in distinct.tolist()], object)
-    return heads[places], _last_digits(gap)[rest + 1000 * (thousands > 0)]
-
-
-@cache
-def _last_digits(gap: str) -> NDArray[np.object_]:
-    return np.array([f"{n:0{width}}{gap}" for width in (1, 3) for n in range(1000)], object)
+def _rounded(confidences: list[float | None]) -> list[str]:
+    """Return each confidence with three decimals, or `""` for None."""
+    thousandths = np.rint(1000 * np.array(confidences, float))
+    positions = np.nan_to_num(thousandths, nan=-1).astype(int)
+    texts: list[str] = _THOUSANDTHS[positions].tolist()
+    return texts

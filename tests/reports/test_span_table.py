@@ -7,29 +7,10 @@ from hypothesis import strategies as st
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.reports.span_table import SpanTable
-from sensetag.reports.spans import Spans
 from sensetag.reports.spreadsheet import as_text
 
 labels = st.sampled_from(["O", "_", *(f"{place}-{name}" for place in "BIESLU" for name in "xy")])
-tokens = st.tuples(st.sampled_from(["a", "b", "A"]), labels, st.sampled_from([0.25, 0.5, 1.0]))
 pieces = ["dog", "Cat", "=", ",", '"', ". ", " ", "\n\n", "\xa0", "\u200b", "hor-\nses", "🙂"]
-
-
-@given(st.lists(st.lists(tokens, max_size=6), max_size=4), st.sampled_from([0, 0.5]))
-def test_they_are_the_spans_of_each_sentence(rows, least):
-    columns = ([[token[at] for token in row] for at in range(3)] for row in rows)
-    sentences = [Sentence(forms, labels=x, confidences=y) for forms, x, y in columns]
-    expected = [
-        (number, (tuple(span.text.split()), span.supersense), span.confidence)
-        for number, sentence in enumerate(sentences)
-        for span in sentence.spans
-        if span.confidence >= least
-    ]
-    spans = Spans(sentences, least)
-    distinct, places = spans.distinct()
-    found = spans.owners, [distinct[at] for at in places], spans.confidences()
-    assert list(zip(*found, strict=True)) == expected
-    assert len(distinct) == len(set(distinct))
 
 
 @given(st.lists(st.sampled_from(pieces), max_size=30), st.integers(0, 2500), st.data())
