@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sensetag.core.errors import SensetagError as SensetagError
+from sensetag.core.hooks import register_hook
 
 if TYPE_CHECKING:
     from sensetag.corpora.document import Document as Document
@@ -57,6 +58,11 @@ _HOMES = {
     "tag_files": "pipeline.tagging",
     "train": "tagger.training",
 }
+# What `Sentence` needs from the layers above it.
+register_hook("html_fragment", "sensetag.reports.notebook")
+register_hook("from_tokenlist", "sensetag.corpora.formats.conllu")
+register_hook("to_tokenlist", "sensetag.corpora.formats.conllu_writing")
+
 __all__ = ["SensetagError", "load"]
 __all__ += list(_HOMES)
 
