@@ -1,3 +1,5 @@
+"""`sensetag index`."""
+
 import logging
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +9,7 @@ import typer
 from sensetag.cli.common import (
     Encoding,
     Format,
+    Header,
     Jobs,
     OutputFolder,
     Scheduler,
@@ -15,6 +18,9 @@ from sensetag.cli.common import (
 )
 
 app = typer.Typer()
+logger = logging.getLogger(__name__)
+
+_SINGULARS = {"pages": "page", "categories": "category", "redirects": "redirect", "tokens": "token"}
 
 
 @app.command()
@@ -34,6 +40,7 @@ def index(
     ] = False,
     format: Format = None,
     text_column: TextColumn = None,
+    header: Header = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Index a Wikipedia dump or your own documents, for search and for word spaces."""
@@ -46,19 +53,16 @@ def index(
             encoding=encoding,
             format=format,
             text_column=text_column,
+            header=header,
             allow_cut_off=allow_cut_off,
             jobs=jobs,
             scheduler=scheduler,
             progress=progress,
         ).totals
-    logger = logging.getLogger(__name__)
-    singular = {
-        "pages": "page",
-        "categories": "category",
-        "redirects": "redirect",
-        "tokens": "token",
-    }
-    amounts = (f"{totals[n]:,} {singular[n] if totals[n] == 1 else n}" for n in singular)
+    amounts = [
+        f"{totals[plural]:,} {singular if totals[plural] == 1 else plural}"
+        for plural, singular in _SINGULARS.items()
+    ]
     logger.info("Wrote %s: %s", output, ", ".join(amounts))
     if totals["skipped"]:
         logger.info("Skipped %d page(s), listed in %s", totals["skipped"], output / "skipped.txt")

@@ -1,3 +1,5 @@
+"""`sensetag search`."""
+
 import json
 import logging
 from pathlib import Path
@@ -9,6 +11,7 @@ from sensetag.cli.common import Json
 from sensetag.core.errors import printable
 
 app = typer.Typer()
+logger = logging.getLogger(__name__)
 
 
 @app.command()
@@ -31,4 +34,4 @@ def search(
     for hit in hits:
         print(*map(printable, hit), sep="\t")
     if not hits:
-        logging.getLogger(__name__).info("No page or category has all of these words")
+        logger.info("No page or category has all of these words")

@@ -1,3 +1,5 @@
+"""`sensetag space` and its subcommands."""
+
 import json
 import logging
 from enum import StrEnum
@@ -6,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sensetag.cli.common import Encoding, Json, OutputFolder, Scheduler, Seed, show_progress
+from sensetag.cli.common import Encoding, Header, Json, OutputFolder, Scheduler, Seed, show_progress
 from sensetag.core import storage
-from sensetag.core.errors import SensetagError, printable
+from sensetag.core.errors import Option, SensetagError, printable
 from sensetag.core.staging import real_path, staged
 
 if TYPE_CHECKING:
@@ -19,8 +21,8 @@ app = typer.Typer(
 )
 logger = logging.getLogger(__name__)
 
-Context = StrEnum("Context", ["pages", "categories", "window"])
-Weighting = StrEnum("Weighting", ["tf", "ppmi", "log-ppmi"])
+ContextChoice = StrEnum("ContextChoice", ["pages", "categories", "window"])
+WeightingChoice = StrEnum("WeightingChoice", ["tf", "ppmi", "log-ppmi"])
 
 SpaceName = Annotated[str, typer.Argument(metavar="SPACE", help="A folder, or en-window.")]
 MaxWords = Annotated[int, typer.Option(min=2, help="Keep this many of the commonest words.")]
@@ -34,12 +36,15 @@ def _number(description: str, default: str, most: int | None = None) -> Any:
 @app.command()
 def build(
     index: Annotated[Path, typer.Argument(metavar="INDEX", help="Made by `sensetag index`.")],
-    context: Annotated[Context, typer.Option(help="What two similar words share.")],
+    context: Annotated[ContextChoice, typer.Option(help="What two similar words share.")],
     output: OutputFolder,
-    dimensions: Annotated[int | None, _number("Of a vector.", "4000, 1000 or 400")] = None,
+    dimensions: Annotated[
+        int | None, _number("The length of a vector.", "4000, 1000 or 400")
+    ] = None,
     seeds: Annotated[int | None, _number("Non-zero components of a random vector.", "10")] = None,
     weighting: Annotated[
-        Weighting | None, typer.Option(help="tf is the EVALITA paper's.", show_default="log-ppmi")
+        WeightingChoice | None,
+        typer.Option(help="tf is the EVALITA paper's.", show_default="log-ppmi"),
     ] = None,
     window: Annotated[int | None, _number("Words on each side.", "5", most=100)] = None,
     min_count: Annotated[int, typer.Option(min=1, help="Leave out rarer words.")] = 5,
@@ -61,28 +66,40 @@ def build(
     from sensetag.wordspace.random_indexing import build_random_space
     from sensetag.wordspace.window import build_window_space
 
-    options: dict[str, Any] = {"dimensions": dimensions, "seeds": seeds, "window": window}
-    options |= {"weighting": weighting and weighting.value, "memory": memory}
-    options = {name: value for name, value in options.items() if value is not None}
-    if context == "window" and weighting == "ppmi":
-        del options["weighting"]
-    for name in ("seeds", "weighting") if context == "window" else ("window", "memory"):
-        if name in options:
-            raise SensetagError(f"--{name} does not apply to --context {context}: leave it out")
+    is_window = context == "window"
+    # A window space is always weighted by PPMI.
+    if is_window and weighting == "ppmi":
+        weighting = None
+    random_options = {"seeds": seeds, "weighting": weighting.value if weighting else None}
+    window_options = {"window": window, "memory": memory}
+    own_options = window_options if is_window else random_options
+    for name, value in (random_options | window_options).items():
+        if value is not None and name not in own_options:
+            chosen = Option("context", context.value)
+            raise SensetagError(Option(name), " does not apply to ", chosen, ": leave it out")
     storage.check_target(output, "space")
+
+    given = {
+        **own_options,
+        "dimensions": dimensions,
+        "min_count": min_count,
+        "max_words": max_words,
+        "seed": seed,
+        "scheduler": scheduler,
+    }
+    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    loaded = Index.load(index)
     with show_progress() as progress:
-        options |= {"min_count": min_count, "max_words": max_words, "seed": seed}
-        options |= {"scheduler": scheduler, "progress": progress}
-        if context == "window":
+        if is_window:
             # The system's temporary folder may be small, or lie in memory.
             with staged(real_path(output)) as folder:
                 folder.mkdir()
                 space = build_window_space(
-                    Index.load(index), work_folder=folder, jobs=jobs, **options
+                    loaded, work_folder=folder, jobs=jobs, progress=progress, **options
                 )
         else:
-            options |= {"context": context.value, "jobs": jobs or 1}
-            space = build_random_space(Index.load(index), **options)
+            options["context"] = context.value
+            space = build_random_space(loaded, jobs=jobs or 1, progress=progress, **options)
     _save(space, output, compact)
 
 
@@ -111,22 +128,23 @@ def evaluate(
         list[str] | None,
         typer.Argument(
             metavar="[PAIRS]...",
-            help="Files with two words and a rating a line.",
+            help="Tables with two words and a rating a row.",
             show_default="wordsim353 simlex999",
         ),
     ] = None,
+    header: Header = None,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
     """Correlate the cosines of word pairs with people's ratings."""
-    from sensetag.wordspace import evaluation
+    from sensetag.wordspace import word_pairs
     from sensetag.wordspace.space import Space
 
     loaded = Space.load(space)
-    results = {
-        name: evaluation.evaluate(loaded, evaluation.read_rated_pairs(name, encoding))
-        for name in files or evaluation.NAMED_FILES
-    }
+    results = {}
+    for name in files or word_pairs.NAMED_FILES:
+        pairs = word_pairs.read_rated_pairs(name, encoding, header)
+        results[name] = word_pairs.evaluate(loaded, pairs)
     if as_json:
         print(json.dumps({name: result._asdict() for name, result in results.items()}, indent=1))
         return
@@ -167,6 +185,5 @@ def export(
 
 def _save(space: "Space", folder: Path, compact: bool) -> None:
     space.save(folder, compact)
-    logger.info(
-        "Wrote %s: %s words, %s dimensions", folder, *map("{:,}".format, space.vectors.shape)
-    )
+    words, dimensions = space.vectors.shape
+    logger.info("Wrote %s: %s words, %s dimensions", folder, f"{words:,}", f"{dimensions:,}")

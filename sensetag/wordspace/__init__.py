@@ -1,1 +1,1 @@
-"""Words as vectors: Random Indexing, LSA, imported vectors and pretrained encoders."""
+"""Words as vectors: indexes of text, Random Indexing, LSA and imported vectors."""

@@ -4,32 +4,33 @@ import logging
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
-from whoosh import analysis, fields, qparser, query
-from whoosh import index as whoosh_index
+from whoosh import analysis, fields, qparser
+from whoosh.index import create_in, open_dir
+from whoosh.query import Term
 
 from sensetag import __version__
+from sensetag.core.cache import cached_folder
 from sensetag.core.errors import SensetagError
-from sensetag.core.files import cache_folder
-from sensetag.core.staging import staged_folder
 from sensetag.corpora.text.words import word_key
+from sensetag.corpora.wikipedia.articles import ArticleSummary
 from sensetag.wordspace.space import split_words
-from sensetag.wordspace.summary import Page
 
 logger = logging.getLogger(__name__)
 
 MAX_QUERY_WORDS = 100
-_BOOSTS = {"title": 4.0, "name": 2.0, "category": 1.0, "lead": 1.0}
-_QUALIFIER = re.compile(r" \([^()]*\)$")
+_FIELD_BOOSTS = {"title": 4.0, "name": 2.0, "category": 1.0, "lead": 1.0}
+_FIELD_PREFIX = re.compile(rf"\b({'|'.join(_FIELD_BOOSTS)}):(?=\S)", re.IGNORECASE)
+# As in `Mercury (god)`.
+_TITLE_QUALIFIER = re.compile(r" \([^()]*\)$")
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?]) ")
-_FIELD = re.compile(rf"\b({'|'.join(_BOOSTS)}):(?=\S)", re.IGNORECASE)
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 
-class Hit(NamedTuple):
+class SearchHit(NamedTuple):
     """`kind` is `page`, with its lead as `text`, or `category`, with its number of pages."""
 
     kind: str
@@ -37,89 +38,105 @@ class Hit(NamedTuple):
     text: str
 
 
-class Catalogue:
-    """Whoosh pickles its files, so they are a private cache and never part of a stored index."""
+class SearchEngine:
+    """Whoosh's index of titles, other names, categories and lead sentences.
 
-    def __init__(self, index_hash: str, name: Path, pages: Iterable[Page]) -> None:
-        folder = cache_folder() / "search" / f"{index_hash[:32]}-{__version__}"
-        if not whoosh_index.exists_in(folder):
-            folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            with FileLock(folder.parent / "lock"):
-                if not whoosh_index.exists_in(folder):
-                    logger.info("Preparing to search %s. This is done once", name)
-                    _build(pages, folder)
-        self._searcher = whoosh_index.open_dir(folder).searcher()
+    Whoosh pickles its files, so they are a private cache and never part of a stored index.
+    """
 
-    def search(self, text: str, limit: int) -> list[Hit]:
-        """Pages and categories with all the words. An exact title or other name comes first."""
-        if len(text.split()) > MAX_QUERY_WORDS:
+    def __init__(
+        self, index_hash: str, name: Path, read_articles: Callable[[], Iterable[ArticleSummary]]
+    ) -> None:
+        def build(folder: Path) -> None:
+            logger.info("Preparing to search %s. This is done once", name)
+            _write_whoosh_index(read_articles(), folder)
+
+        key = f"search {index_hash} {__version__}"
+        self._searcher = cached_folder(key, build, open_dir).searcher()
+
+    def search(self, query: str, limit: int) -> list[SearchHit]:
+        """Return the hits with all the words. An exact title or other name comes first."""
+        if len(query.split()) > MAX_QUERY_WORDS:
             raise SensetagError(f"the query has over {MAX_QUERY_WORDS} words: shorten it")
-        schema = self._searcher.schema
+        # With only these plugins, wildcards and operators are plain text.
         plugins = [qparser.WhitespacePlugin(), qparser.FieldsPlugin(), qparser.PhrasePlugin()]
-        parser = qparser.MultifieldParser(list(_BOOSTS), schema, _BOOSTS, plugins=plugins)
-        named = self._searcher.search(query.Term("exact", _fold(text)), limit=limit)
-        matched = self._searcher.search(parser.parse(_query_terms(text)), limit=limit)
-        hits = {hit.docnum: Hit(*hit["hit"]) for hit in (*named, *matched)}
-        return list(hits.values())[:limit]
-
-    def lookup(self, name: str) -> list[Page]:
-        found = (self._searcher.documents(**{field: _fold(name)}) for field in ("exact", "bare"))
-        pages = (
-            Page(*stored["hit"][1:], *stored["page"])
-            for documents in found
-            for stored in documents
-            if "page" in stored
+        parser = qparser.MultifieldParser(
+            list(_FIELD_BOOSTS), self._searcher.schema, _FIELD_BOOSTS, plugins=plugins
         )
-        return list(dict.fromkeys(pages))
+        exact = self._searcher.search(Term("exact_name", _fold(query)), limit=limit)
+        matching = self._searcher.search(parser.parse(_whoosh_query(query)), limit=limit)
+        hits = {found.docnum: found["hit"] for found in (*exact, *matching)}
+        return list(map(SearchHit._make, hits.values()))[:limit]
+
+    def lookup(self, name: str) -> list[ArticleSummary]:
+        """Return the articles with this title or other name, then those with a qualifier too."""
+        documents = [
+            *self._searcher.documents(exact_name=_fold(name)),
+            *self._searcher.documents(bare_title=_fold(name)),
+        ]
+        articles = []
+        for document in documents:
+            kind, title, lead = document["hit"]
+            if kind == "page":
+                categories, names = document["details"]
+                articles.append(ArticleSummary(title, lead, categories, names))
+        return list(dict.fromkeys(articles))
 
 
-def _build(pages: Iterable[Page], folder: Path) -> None:
+def _write_whoosh_index(articles: Iterable[ArticleSummary], folder: Path) -> None:
+    text_fields = dict.fromkeys(_FIELD_BOOSTS, fields.TEXT(analysis.SpaceSeparatedTokenizer()))
     schema = fields.Schema(
         hit=fields.STORED,
-        page=fields.STORED,
-        exact=fields.KEYWORD(analyzer=analysis.RegexTokenizer(r"[^\n]+")),
-        bare=fields.ID,
-        **dict.fromkeys(_BOOSTS, fields.TEXT(analysis.SpaceSeparatedTokenizer())),
+        details=fields.STORED,
+        exact_name=fields.KEYWORD(analyzer=analysis.RegexTokenizer(r"[^\n]+")),
+        bare_title=fields.ID,
+        **text_fields,
     )
-    sizes: Counter[str] = Counter()
-    with (
-        staged_folder(folder) as staging,
-        whoosh_index.create_in(staging, schema).writer(limitmb=256) as writer,
-    ):
-        for page in pages:
-            sizes.update(page.categories)
+    category_sizes: Counter[str] = Counter()
+    with create_in(folder, schema).writer(limitmb=256) as writer:
+        for article in articles:
+            category_sizes.update(article.categories)
+            lead_sentence = _SENTENCE_END.split(article.lead, maxsplit=1)[0]
             writer.add_document(
-                hit=("page", page.title, page.lead),
-                page=(page.categories, page.names),
-                exact="\n".join(map(_fold, (page.title, *page.names))),
-                bare=_fold(_QUALIFIER.sub("", page.title)),
-                title=_terms(page.title),
-                name=_terms(" ".join(page.names)),
-                category=_terms(" ".join(page.categories)),
-                lead=_terms(_SENTENCE_END.split(page.lead, maxsplit=1)[0]),
+                hit=("page", article.title, article.lead),
+                details=(article.categories, article.names),
+                exact_name="\n".join(map(_fold, (article.title, *article.names))),
+                bare_title=_fold(_TITLE_QUALIFIER.sub("", article.title)),
+                title=_terms(article.title),
+                name=_terms(" ".join(article.names)),
+                category=_terms(" ".join(article.categories)),
+                lead=_terms(lead_sentence),
             )
-        for name, size in sizes.items():
-            hit = ("category", name, f"{size:,} page{'s' * (size != 1)}")
-            terms = _terms(name)
-            writer.add_document(hit=hit, exact=_fold(name), title=terms, category=terms)
+        for category, size in category_sizes.items():
+            writer.add_document(
+                hit=("category", category, "1 page" if size == 1 else f"{size:,} pages"),
+                exact_name=_fold(category),
+                title=_terms(category),
+                category=_terms(category),
+            )
 
 
 def _fold(text: str) -> str:
-    """Without case, accents or underscores, which people do not type reliably."""
+    """Remove case, accents and underscores, which people do not type reliably."""
     text = " ".join(word_key(text).replace("_", " ").split())
     if text.isascii():
         return text
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
-    return unicodedata.normalize("NFC", bare)
+    unaccented = _ACCENT.sub("", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", unaccented)
 
 
 def _terms(text: str) -> str:
     return " ".join(split_words(_fold(text)))
 
 
-def _query_terms(text: str) -> str:
-    """The query in the catalogue's terms. Only its quotes and field names keep a meaning."""
-    parts = _FIELD.split(word_key(text))
-    parts[::2] = ('"'.join(map(_terms, part.split('"'))) for part in parts[::2])
-    parts[1::2] = (f" {field}:" for field in parts[1::2])
-    return "".join(parts) if text.count('"') % 2 == 0 else "".join(parts).replace('"', " ")
+def _whoosh_query(query: str) -> str:
+    """Return the query as folded terms. Only its field names and paired quotes keep a meaning.
+
+    >>> _whoosh_query('Città* title:"Mar Nero"')
+    'citta title:"mar nero"'
+    """
+    quote = '"' if query.count('"') % 2 == 0 else " "
+    parts = _FIELD_PREFIX.split(word_key(query))
+    parts[0::2] = [quote.join(map(_terms, text.split('"'))) for text in parts[0::2]]
+    parts[1::2] = [f" {field}:" for field in parts[1::2]]
+    return "".join(parts)

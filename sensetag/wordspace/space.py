@@ -54,7 +54,7 @@ class Space:
 
     @classmethod
     def load(cls, name: str | Path) -> Space:
-        """Open a built-in space or a folder. The vectors are memory-mapped, unless compact."""
+        """Open a built-in space or a folder. Large vectors are memory-mapped, unless compact."""
         stored = storage.open_stored(storage.locate(name), "space")
         vectors = stored.array("vectors")
         if stored.settings["compact"]:

@@ -4,7 +4,7 @@ from scipy import sparse
 
 from sensetag.core.parallel import Workers
 from sensetag.core.progress import silent
-from sensetag.wordspace import cooccurrence, random_indexing, window
+from sensetag.wordspace import random_indexing, window
 from sensetag.wordspace.indexing import build_index
 from sensetag.wordspace.random_indexing import build_random_space, random_vectors
 from sensetag.wordspace.space import Space
@@ -26,7 +26,7 @@ def test_words_of_one_topic_are_neighbours(topics, tmp_path, run, context, dimen
     assert len({line.split("\t")[0] for line in lines} & ANIMALS) >= 4
     space = Space.load(tmp_path)
     assert space.vectors.shape == (27, dimensions)
-    assert isinstance(space.vectors.base, np.memmap)
+    assert not space.vectors.flags.writeable
     assert space.provenance["index"] == topics.hash
 
 
@@ -69,17 +69,17 @@ def pair_counts(index, vocabulary):
 def test_pairs_are_counted_within_the_window_and_the_page(
     topics, tmp_path, monkeypatch, pairs, held
 ):
-    monkeypatch.setattr(cooccurrence, "PAIRS_AT_ONCE", pairs)
-    monkeypatch.setattr(cooccurrence, "BAND_CELLS", 200)
+    monkeypatch.setattr(window, "PAIRS_AT_ONCE", pairs)
+    monkeypatch.setattr(window, "BAND_CELLS", 200)
     vocabulary = topics.vocabulary(5, 100)
-    counts = cooccurrence.count_pairs(topics, vocabulary, 5, tmp_path, held, Workers(), silent)
+    counts = window.count_pairs(topics, vocabulary, 5, tmp_path, held, Workers(), silent)
     bands = [counts.read(band) for band in counts.bands]
     assert max(band.nnz for band in bands) <= 200
     assert (sparse.vstack(bands).toarray() == pair_counts(topics, vocabulary)).all()
 
 
 def test_the_window_space_is_the_svd_of_positive_pmi(topics, tmp_path, monkeypatch):
-    monkeypatch.setattr(cooccurrence, "BAND_CELLS", 200)
+    monkeypatch.setattr(window, "BAND_CELLS", 200)
     counts = pair_counts(topics, topics.vocabulary(5, 100))
     totals = counts.sum(axis=1)
     ratios = counts / totals[:, None] / (totals**0.75 / (totals**0.75).sum())

@@ -8,11 +8,14 @@ import time
 
 import pytest
 from filelock import FileLock
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sensetag.core.errors import SensetagError
-from sensetag.wordspace import cooccurrence, indexing, random_indexing
-from sensetag.wordspace.index import Index, Page
-from sensetag.wordspace.indexing import build_index
+from sensetag.corpora.wikipedia.articles import ArticleSummary
+from sensetag.wordspace import indexing, random_indexing, window
+from sensetag.wordspace.index import Index
+from sensetag.wordspace.indexing import Numbering, build_index
 from sensetag.wordspace.random_indexing import build_random_space
 from sensetag.wordspace.window import build_window_space
 
@@ -24,7 +27,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and re
 def small_batches(monkeypatch):
     monkeypatch.setattr(indexing, "BATCH_BYTES", 2000)
     monkeypatch.setattr(random_indexing, "BATCH_TOKENS", 500)
-    monkeypatch.setattr(cooccurrence, "PAIRS_AT_ONCE", 2000)
+    monkeypatch.setattr(window, "PAIRS_AT_ONCE", 2000)
 
 
 @pytest.fixture
@@ -58,7 +61,7 @@ def test_an_index_holds_words_pages_and_category_documents(wiki, tmp_path, run):
     words = list(index.words())
     assert words == ["l'", "arno", "il", "po", "fiume"]
     assert [words[token] for token in index.tokens(1, 2)] == ["il", "po", "il", "fiume"]
-    assert list(index.pages())[1] == Page(
+    assert list(index.pages())[1] == ArticleSummary(
         "Po", "Il Po, il fiume.", ("Italia", "Fiumi"), ("Eridano",)
     )
     members = dict(zip(index.categories(), map(list, index.category_pages()), strict=True))
@@ -136,7 +139,7 @@ def test_resuming_gives_what_a_fresh_run_does(dump, tmp_path, small_batches, cha
         torn.write_bytes(torn.read_bytes()[:-40] + bytes(40))
     elif change != "nothing":
         torn = tmp_path / "index.unfinished" / change
-        torn.write_bytes(torn.read_bytes()[:-1])
+        torn.write_bytes(torn.read_bytes()[:-2])
     stages = []
     resumed = build_index([dump], tmp_path / "index", progress=lambda *call: stages.append(call[0]))
     assert resumed.hash == build_index([dump], tmp_path / "fresh").hash
@@ -198,3 +201,19 @@ def test_a_long_document_overflows_no_count(tmp_path):
     index = build_index([tmp_path / "a.jsonl"], tmp_path / "index")
     space = build_random_space(index, "pages", weighting="tf", min_count=1)
     assert list(space.counts) == list(space.vectors.max(axis=1)) == [70_000, 1]
+
+
+@given(st.lists(st.lists(st.text("abc", max_size=3), unique=True)))
+def test_names_are_numbered_as_a_dictionary_would(batches):
+    numbering, expected = Numbering(), {}
+    for names in batches:
+        numbers, new = numbering.number(names)
+        assert new == [name for name in names if name not in expected]
+        assert numbers.tolist() == [expected.setdefault(name, len(expected)) for name in names]
+
+
+@pytest.mark.parametrize(("option", "pages"), [("--header", 2), ("--no-header", 3)])
+def test_the_header_option_says_whether_the_first_row_is_a_page(tmp_path, run, option, pages):
+    (tmp_path / "a.csv").write_text("1,Dogs bark at night.\n2,Cats sleep all day.\n3,Birds sing.\n")
+    assert run("index", tmp_path / "a.csv", option, "-o", tmp_path / "index", "-j", 1).status == 0
+    assert Index.load(tmp_path / "index").totals["pages"] == pages

@@ -53,8 +53,15 @@ def test_lookup_by_title_or_other_name(index):
 
 
 @given(st.lists(st.sampled_from([*'"*?:()[~^ \\', "title:", "AND", "NOT ", "zzz"])).map("".join))
-def test_no_query_is_a_syntax_error_or_a_wildcard(index, query):
-    assert all("zzz" not in query for _ in index.search(query))
+def test_no_sign_is_an_operator_or_a_syntax_error(index, query):
+    # Of these pieces only `and` is a word of any page.
+    expected = ["Po Valley"] if "AND" in query else []
+    assert {hit.title for hit in index.search(query)} <= set(expected)
+
+
+@pytest.mark.parametrize("query", ["*", "title:*", "*:*", "riv*", "r?ver", "rivr~", "NOT zzz"])
+def test_wildcards_and_operators_find_nothing(index, query):
+    assert index.search(query) == []
 
 
 def test_the_command_keeps_pickles_out_of_the_index(index, run):

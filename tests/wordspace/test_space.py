@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from sensetag.core.errors import InputError
 from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.corpora.text.words import word_key
-from sensetag.wordspace.evaluation import evaluate, read_rated_pairs
 from sensetag.wordspace.exchange import export_vectors, import_vectors
 from sensetag.wordspace.space import Space, split_words
+from sensetag.wordspace.word_pairs import evaluate, read_rated_pairs
 
 
 def random_space(words, dimensions=8):
@@ -124,6 +124,21 @@ def test_a_word_that_is_cut_within_a_character_is_skipped_and_counted(tmp_path, 
     assert Space.load(tmp_path / "space").vectors.tolist() == [[1, 2], [5, 6]]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "5 2\ncat 1 2\n  9 9\n\n 9 9\ndog 5 6\n\xa0 9 9\n",
+        "  0.9 9\ncat 1 2\n\t 9 9\n dog 5 6\n\xa0 \xa0 9 9\n",
+    ],
+)
+def test_keys_of_white_space_are_skipped_with_a_note(tmp_path, run, text):
+    (tmp_path / "v.vec").write_text(text, encoding="utf-8")
+    result = run("space", "import", tmp_path / "v.vec", "-o", tmp_path / "space")
+    assert "3 key(s) are only white space" in result.err
+    space = Space.load(tmp_path / "space")
+    assert (space.words, space.vectors.tolist()) == (["cat", "dog"], [[1, 2], [5, 6]])
+
+
 def test_a_fasttext_model(tmp_path):
     model = FastText([["Cat", "dog"]] * 5, vector_size=4, bucket=10, min_count=1, epochs=1)
     save_facebook_model(model, str(tmp_path / "model.bin"))
@@ -139,6 +154,8 @@ def test_a_fasttext_model(tmp_path):
         (b"a 1 2\nb nan 2\n", "line 2"),
         (b"3 2\na 1 2\n", "1 of the 3"),
         (b"2 2\na \0\0\x80?\0\0", "cut off"),
+        (b"3 1\na \0\0\x80?  \0\0\x80?b \0\0\x80?", "key of white space"),
+        (b"a 1 2\n1 2\n", "line 2"),
         (b"", "no vectors"),
         ("a 1\ncittà 2\nperché 3\n".encode("cp1252"), "`encoding`"),
         (pickle.dumps([1]), "pickle"),
@@ -185,3 +202,11 @@ def test_a_pair_with_no_rating_is_named(tmp_path, text):
     (tmp_path / "pairs").write_text(text)
     with pytest.raises(InputError, match="line 2"):
         read_rated_pairs(tmp_path / "pairs")
+
+
+def test_the_header_option_overrules_the_shape(tmp_path, run):
+    random_space(["cat", "dog", "sun", "moon"]).save(tmp_path / "space")
+    (tmp_path / "pairs").write_text("cat,dog,7\nsun,moon,3\ncat,sun,1\n")
+    command = ("space", "evaluate", tmp_path / "space", tmp_path / "pairs")
+    assert "3 of 3 pairs" in run(*command).out
+    assert "2 of 2 pairs" in run(*command, "--header").out

@@ -1,1 +1,1 @@
-"""Reads documents from MediaWiki dumps, wikiextractor output, JSON Lines and text files."""
+"""Reads articles from MediaWiki dumps, wikiextractor output, JSON Lines and other documents."""

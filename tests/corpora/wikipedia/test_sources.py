@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from sensetag.core.errors import InputError
 from sensetag.core.parallel import Workers
-from sensetag.corpora.wikipedia import dump, multistream, plain
-from sensetag.corpora.wikipedia.pages import Article, CutOffError, Redirect, Skipped
-from sensetag.corpora.wikipedia.sources import Sources, read_documents
+from sensetag.corpora.wikipedia import dump, sources
+from sensetag.corpora.wikipedia.articles import Article, CutOffError, Redirect
+from sensetag.corpora.wikipedia.sources import PageReader, read_documents
 
 PO = Article("Po", "Il Po è un fiume.", ("Fiumi",))
 PO_WIKITEXT = "Il '''Po''' è un [[fiume]].\n[[Categoria:Fiumi]]"
@@ -23,8 +23,8 @@ def read(tmp_path):
     def read(content, name="source", workers=None):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        pages = Sources([path]).pages(workers or Workers())
-        entries = (page if isinstance(page, Skipped) else page.parse() for page in pages)
+        pages = PageReader([path]).pages(workers or Workers())
+        entries = (page.parse() for page in pages)
         return [entry for entry in entries if entry]
 
     return read
@@ -120,9 +120,9 @@ def test_pages_do_not_depend_on_where_blocks_end(wiki, size):
 
 @pytest.mark.parametrize("limit", [None, "_MAX_PACKED_BYTES", "_MAX_UNPACKED_BYTES"])
 def test_workers_unpack_streams_that_end_anywhere(read, wiki, monkeypatch, limit):
-    monkeypatch.setattr(multistream, "_BLOCK_BYTES", 100)
+    monkeypatch.setattr(dump, "_BLOCK_BYTES", 100)
     if limit:
-        monkeypatch.setattr(multistream, limit, 600)
+        monkeypatch.setattr(dump, limit, 600)
     xml = wiki.dump(wiki.pages(30)).encode()
     packed = b"".join(map(bz2.compress, [xml[:300], xml[300:800], xml[800:9000], xml[9000:]]))
     with ThreadPoolExecutor(2) as pool:
@@ -180,7 +180,7 @@ def test_a_folder_of_text_files(tmp_path):
 
 
 def test_a_long_text_becomes_several_pages(read, monkeypatch):
-    monkeypatch.setattr(plain, "MAX_PAGE_BYTES", 1000)
+    monkeypatch.setattr(sources, "MAX_PAGE_BYTES", 1000)
     parts = read("several words " * 40_000, "book.txt")
     assert [part.title for part in parts[:2]] == ["book, part 1", "book, part 2"]
     assert " ".join(part.text for part in parts).split() == ["several", "words"] * 40_000

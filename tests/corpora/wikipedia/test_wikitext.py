@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensetag.corpora.wikipedia.markup import MarkupError, read_wikitext
-from sensetag.corpora.wikipedia.site import Site
+from sensetag.corpora.wikipedia.wikitext import Site, WikitextError, read_wikitext
 
 ITALIAN = Site(Site().namespaces | {"categoria": 14})
 
@@ -113,7 +112,7 @@ def test_unclosed_markup_never_reaches_the_parser(unit, monkeypatch):
 
 
 def test_a_page_that_would_take_quadratic_time_is_refused():
-    with pytest.raises(MarkupError, match="too costly"):
+    with pytest.raises(WikitextError, match="too costly"):
         prose("[http://example.org " * 5_000)
 
 
@@ -122,7 +121,7 @@ def test_a_fault_in_the_parser_is_a_fault_of_the_page(monkeypatch):
         raise mwparserfromhell.parser.ParserError("bad state")
 
     monkeypatch.setattr(mwparserfromhell, "parse", fail)
-    with pytest.raises(MarkupError, match="cannot be parsed"):
+    with pytest.raises(WikitextError, match="cannot be parsed"):
         prose("[http://example.org a site]")
 
 

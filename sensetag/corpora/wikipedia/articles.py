@@ -1,4 +1,4 @@
-"""What every source of documents yields: pages as found, and what they turn out to be."""
+"""What every source of an index yields: raw pages, and the articles that they parse into."""
 
 from __future__ import annotations
 
@@ -20,6 +20,15 @@ class Article(NamedTuple):
     categories: tuple[str, ...] = ()
 
 
+class ArticleSummary(NamedTuple):
+    """An article's title, first paragraph and categories, and the `names` that redirect to it."""
+
+    title: str
+    lead: str
+    categories: tuple[str, ...]
+    names: tuple[str, ...] = ()
+
+
 class Redirect(NamedTuple):
     """Another name of the page with the title `target`."""
 
@@ -27,8 +36,8 @@ class Redirect(NamedTuple):
     target: str
 
 
-class Skipped(NamedTuple):
-    """A page that could not be read."""
+class SkippedPage(NamedTuple):
+    """A page that could not be read, and why."""
 
     source: str
     line: int | None
@@ -39,25 +48,32 @@ class Skipped(NamedTuple):
         problem = f'"{self.title}": {self.reason}' if self.title else self.reason
         return str(InputError(self.source, self.line, problem))
 
+    def parse(self) -> SkippedPage:
+        """Return the page as it is, so that it can travel among `RawPage`s."""
+        return self
 
-ParsedPage = Article | Redirect | Skipped
+
+# None stands for a page that is no article, such as a talk page.
+ParsedPage = Article | Redirect | SkippedPage | None
 
 
 class RawPage(NamedTuple):
     """A page that is cut out of its file but not yet parsed, which is a worker's job."""
 
-    parser: Callable[[RawPage], ParsedPage | None]
+    parser: Callable[[RawPage], ParsedPage]
     source: str
     line: int | None
     data: bytes
     title: str = ""
 
-    def parse(self) -> ParsedPage | None:
-        """None stands for a page that is no article, such as a talk page."""
+    def parse(self) -> ParsedPage:
         return self.parser(self)
 
-    def skip(self, reason: str) -> Skipped:
-        return Skipped(self.source, self.line, self.title, reason)
+    def skip(self, reason: str) -> SkippedPage:
+        return SkippedPage(self.source, self.line, self.title, reason)
+
+
+UnparsedPage = RawPage | SkippedPage
 
 
 class CutOffError(InputError):
