@@ -12,6 +12,7 @@ from operator import sub
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from sensetag.core.errors import SensetagError
+from sensetag.core.hooks import hook
 from sensetag.core.memo import Memo
 from sensetag.corpora.labels import UNANNOTATED
 from sensetag.corpora.text.offsets import Offsets
@@ -182,17 +183,14 @@ For raw text, use the model's tag(text)
         return relabelled
 
     @classmethod
-    def from_tokenlist(cls, tokens: TokenList) -> Sentence:
-        """The syntactic words of `tokens`, from the conllu library, with any labels in MISC."""
-        from sensetag.corpora.formats.conllu import from_tokenlist
-
-        return from_tokenlist(tokens)
+    def from_tokenlist(cls, tokens: TokenList) -> Self:
+        """Return the syntactic words of `tokens`, from the conllu library, with labels from MISC."""
+        sentence = hook("from_tokenlist")(tokens)
+        return cls(**{each.name: getattr(sentence, each.name) for each in fields(sentence)})
 
     def to_tokenlist(self) -> TokenList:
-        """The sentence for the conllu library, with its labels as `Supersense` in MISC."""
-        from sensetag.corpora.formats.conllu_writing import to_tokenlist
-
-        return to_tokenlist(self)
+        """Return the sentence for the conllu library, with labels as `Supersense` in MISC."""
+        return hook("to_tokenlist")(self)
 
     @property
     def is_raw(self) -> bool:
@@ -380,9 +378,7 @@ class TaggedText(list[Sentence]):
         return TaggedText(item) if isinstance(index, slice) else item
 
     def _repr_html_(self) -> str | None:
-        from sensetag.reports.notebook import html_fragment
-
-        return html_fragment(self) if self and self[0].labels else None
+        return hook("html_fragment")(self) if self and self[0].labels else None
 
 
 def span_lemmatiser(

@@ -1,180 +1,500 @@
-"""A user's own classes for words and phrases, which overrule the model's."""
+"""A user's own classes for words, phrases and WordNet synsets, which overrule the model's."""
 
 from __future__ import annotations
 
+import difflib
 import logging
 import os
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
-from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.errors import InputError, Option, SensetagError
+from sensetag.core.files import read_lines
+from sensetag.core.memo import Memo
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, Chunk, chunks
 from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.tables import Table, TableKind, is_numeric, parse_table, trimmed
 from sensetag.corpora.text.words import spelling
-from sensetag.tagger.corrections_file import FAMILIES, LAYOUT, misnamed, read_corrections
-from sensetag.tagger.features.gazetteer import MAX_WORDS, PIECE
 from sensetag.tagger.lexicon.lemmas import Lemmatiser
+from sensetag.tagger.lexicon.phrases import (
+    MAX_PHRASE_PIECES,
+    PIECE,
+    PhraseList,
+    is_wildcard,
+    phrase_pieces,
+    pieces_of,
+    typed_words,
+)
 
 if TYPE_CHECKING:
-    from sensetag.tagger.model import Model
+    from sensetag.corpora.text.tokeniser import Tokeniser
 
 logger = logging.getLogger(__name__)
 
-# A file, what it would say, or what it said.
+# What a `corrections` argument may be.
 Given: TypeAlias = "str | os.PathLike[str] | Mapping[str, str] | Corrections | None"
 
+_PARTS_OF_SPEECH = ("noun.", "verb.", "adj.", "adv.")
+_LAYOUT = "Put a word or phrase, a tab or a comma, and a class (or O) on each line"
+_HEADINGS = "or head the columns `word` and `class`"
+_OWN_CLASS = re.compile(r"[^\W\d_][\w.-]*")
+_SYNSET = re.compile(r".+\.[nvasr]\.[0-9]{1,3}", re.IGNORECASE)
+# A hashtag is a word, so the sign of a comment stands alone.
+_COMMENT = re.compile(r"(?:^|\s)#+(?:\s.*|$)")
+_TYPED_SEPARATORS = " \t,;:="
 
-class Entry(NamedTuple):
-    """Words as they were typed, in pieces, and their class."""
 
-    pieces: tuple[str, ...]
+class CorrectableModel(Protocol):
+    """What corrections need to know of a model."""
+
+    @property
+    def classes(self) -> Sequence[str]: ...
+
+    @property
+    def tokeniser(self) -> Tokeniser: ...
+
+    @property
+    def has_senses(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Correction:
+    """One correction.
+
+    Attributes:
+        words: The tokens of a phrase, in the letter case that they were typed in, or none.
+        synset: The name of a synset, if the entry is no phrase.
+        supersense: The class that it gives, or `O`.
+        text: The phrase or the synset as it was typed, for messages.
+    """
+
+    words: tuple[str, ...]
+    synset: str | None
     supersense: str
+    text: str = field(compare=False)
 
-    def fits(self, pieces: Sequence[str]) -> bool:
-        """A piece with a capital asks for one, so that `Will` and `US` leave `will` and `us`."""
-        return all(
-            ours in (ours.lower(), theirs) or theirs.isupper()
-            for ours, theirs in zip(self.pieces, pieces, strict=True)
-        )
+    @property
+    def has_capitals(self) -> bool:
+        return any(word != word.lower() for word in self.words)
+
+
+class Corrected(NamedTuple):
+    """The sentences after correction, and the numbers of the entries that matched in them."""
+
+    sentences: list[Sentence]
+    matched: frozenset[int]
 
 
 @dataclass(frozen=True)
 class Corrections:
-    """Call it with a model's tagged sentences, for the corrected ones."""
+    """A list of corrections. Its `repr` tells it from any other.
 
-    entries: tuple[Entry, ...]
+    Attributes:
+        entries: The corrections, in the user's order.
+        entries_by_sense: For each synset at or below that of an entry, the numbers of those
+            entries, the most specific first.
+        source: The file, for messages.
+    """
+
+    entries: tuple[Correction, ...]
+    entries_by_sense: Mapping[str, Sequence[int]] = field(repr=False)
+    source: str = field(repr=False, compare=False)
 
     @classmethod
-    def open(cls, given: Given, model: Model, encoding: str = "utf-8") -> Corrections:
+    def open(
+        cls,
+        given: Given,
+        model: CorrectableModel,
+        encoding: str = "utf-8",
+        header: bool | None = None,
+    ) -> Corrections:
+        """Return the corrections in a file or a dict, checked against the model that they are for.
+
+        Raises:
+            InputError: If a line is no correction, contradicts another, names an unknown synset or
+                a misspelt class, or names a synset that this model cannot give.
+        """
         if isinstance(given, Corrections):
             return given
         known = {name.lower(): name for name in (*SUPERSENSES, *model.classes, OUTSIDE)}
         rows: Iterable[tuple[int | None, str, str]]
         if isinstance(given, Mapping):
-            source, rows = "corrections", [(None, str(k), str(v)) for k, v in given.items()]
+            source = "corrections"
+            rows = [(None, str(text).strip(), str(name)) for text, name in given.items()]
         elif isinstance(given, str | os.PathLike):
-            source, rows = os.fspath(given), read_corrections(os.fspath(given), encoding, known)
+            source = os.fspath(given)
+            rows = _read_rows(source, encoding, header, known)
         else:
-            raise SensetagError("`corrections` takes a file, or a dict such as {'bill': 'O'}")
-        classes: dict[tuple[str, ...], str] = {}
-        own: dict[str, str] = {}
-        for line, phrase, name in rows:
-            if name.lower() not in known | own and (problem := misnamed(name, known)):
+            raise SensetagError(
+                Option("corrections"), " takes a file, or a dict such as {'be': 'O'}"
+            )
+
+        classes = dict(known)
+        entries: dict[object, Correction] = {}
+        for line, text, name in rows:
+            try:
+                if name.lower() not in classes:
+                    _check_own_class(name, known)
+                entry = _parse_entry(text, classes.setdefault(name.lower(), name), model)
+            except SensetagError as error:
+                raise InputError(source, line, *error.message) from error
+            earlier = entries.setdefault(entry.synset or _cased_pieces(entry.words), entry)
+            if earlier.supersense != entry.supersense:
+                problem = f"{text!r} is already {earlier.supersense}. Keep one class"
                 raise InputError(source, line, problem)
-            name = known.get(name.lower()) or own.setdefault(name.lower(), name)
-            sentences = model.tokeniser.sentences(phrase)
-            pieces = _pieces_of(form for sentence in sentences for form in sentence.forms)
-            if not 0 < len(pieces) <= MAX_WORDS:
-                raise InputError(source, line, f"expected 1 to {MAX_WORDS} words. {LAYOUT}")
-            if (earlier := classes.setdefault(pieces, name)) != name:
-                raise InputError(source, line, f"{phrase!r} is already {earlier}. Keep one class")
-        capitals = sum(pieces != _lower(pieces) for pieces in classes)
-        notes = [f"{source}: corrections: {len(classes):,}"]
-        notes += [f"only where the text has their capitals: {capitals:,}"] * bool(capitals)
-        notes += [f"classes of your own: {', '.join(own.values())}"] * bool(own)
-        logger.info("%s", "; ".join(notes))
-        return cls(tuple(Entry(*each) for each in classes.items()))
+
+        listed = tuple(entries.values())
+        own_classes = [name for key, name in classes.items() if key not in known]
+        logger.info("%s: %s", source, _summary(listed, own_classes))
+        return cls(listed, _entries_by_sense(listed), source)
 
     @property
     def classes(self) -> list[str]:
-        return [name for name in {each.supersense: 0 for each in self.entries} if name != OUTSIDE]
+        """The classes that the entries give, in their order."""
+        names = dict.fromkeys(entry.supersense for entry in self.entries)
+        return [name for name in names if name != OUTSIDE]
+
+    @property
+    def needs_senses(self) -> bool:
+        """Whether an entry is a synset, so that sentences must come with their `senses`."""
+        return bool(self.entries_by_sense)
+
+    def apply(self, sentences: Sequence[Sentence]) -> Corrected:
+        """Correct tagged sentences. Those that change are copied. Phrases overrule synsets."""
+        corrected = list(sentences)
+        matched: set[int] = set()
+        if self.needs_senses:
+            for number, sentence in enumerate(sentences):
+                changes = self._synset_changes(sentence, matched)
+                corrected[number] = _overruled(sentence, changes, is_certain=False)
+        for number, changes in self._phrase_changes(sentences, matched):
+            corrected[number] = _overruled(corrected[number], changes, is_certain=True)
+        return Corrected(corrected, frozenset(matched))
+
+    def __call__(self, sentences: list[Sentence]) -> list[Sentence]:  # MOVED
+        return self.apply(sentences).sentences  # MOVED
+
+    def report_unmatched(self, matched: Collection[int]) -> None:
+        """Log the entries that are not in `matched`, the union of what a run's blocks matched."""
+        texts = [entry.text for number, entry in enumerate(self.entries) if number not in matched]
+        if not texts:
+            return
+        share = f"{len(texts):,} of {len(self.entries):,}"
+        logger.warning(
+            "%s: %s matched nothing: %s", self.source, share, ", ".join(map(repr, texts))
+        )
+
+    def _synset_changes(self, sentence: Sentence, matched: set[int]) -> list[Chunk]:
+        """Return the spans whose sense has an entry, with the new class. Add to `matched`."""
+        senses = sentence.senses
+        if not senses or self.entries_by_sense.keys().isdisjoint(senses):
+            return []
+        changes = []
+        for start, stop, _ in chunks(sentence.labels or ()):
+            numbers = self.entries_by_sense.get(senses[start] or "")
+            if numbers:
+                matched.update(numbers)
+                changes.append((start, stop, self.entries[numbers[0]].supersense))
+        return changes
 
     @cached_property
-    def _by_key(self) -> dict[tuple[str, ...], list[Entry]]:
-        by_key = defaultdict(list)
-        # Capitals sort first, so `Apple` is tried before `apple`.
-        for entry in sorted(self.entries):
-            by_key[_lower(entry.pieces)].append(entry)
-        return dict(by_key)
+    def _phrases(self) -> tuple[PhraseList, list[list[int]]]:
+        """The phrases in lower case, and for each the numbers of the entries that spell it."""
+        numbers = defaultdict(list)
+        for number, entry in enumerate(self.entries):
+            if entry.words:
+                numbers[phrase_pieces(entry.words)].append(number)
+        return PhraseList(numbers), list(numbers.values())
 
-    @cached_property
-    def _longest(self) -> dict[tuple[str, ...], int]:
-        """For each first piece, the most pieces that an entry with it has."""
-        return {key[:1]: len(key) for key in sorted(self._by_key, key=len)}
+    def _phrase_changes(
+        self, sentences: Sequence[Sentence], matched: set[int]
+    ) -> Iterator[tuple[int, list[Chunk]]]:
+        """Yield the number of each sentence with a match, and its new spans. Add to `matched`.
 
-    def __call__(self, sentences: list[Sentence]) -> list[Sentence]:
-        lemmas = Lemmatiser.of(sentences)
-        # Few words can start an entry, so each distinct one is looked at once.
-        words = set(chain.from_iterable(map(_labelled_words, sentences)))
-        reach = {word: most for word in words if (most := self._reach(*word, lemmas))}
-        return [
-            sentence
-            if reach.keys().isdisjoint(_labelled_words(sentence))
-            else _overruled(sentence, self._matches(sentence, reach, lemmas))
-            for sentence in sentences
-        ]
+        The longest entries are taken from left to right, less those inside a longer span.
+        """
+        phrases, entry_numbers = self._phrases
+        lemmatiser = Lemmatiser.of(sentences)
 
-    def _reach(self, form: str, label: str, lemmas: Lemmatiser) -> int:
-        spellings = [form, *(lemmas.of_span((form,), label[2:]) if label != OUTSIDE else ())]
-        return max(self._longest.get(_lower(_pieces(each)[:1]), 0) for each in spellings)
+        def rank(key: tuple[int, tuple[str, ...], tuple[str, ...]]) -> Rank | None:
+            number, forms, labels = key
+            return _rank(self.entries[number], forms, labels, lemmatiser)
 
-    def _matches(
-        self, sentence: Sentence, reach: Mapping[tuple[str, str], int], lemmas: Lemmatiser
-    ) -> Iterator[Chunk]:
-        """The longest entries from left to right, less those inside a longer span."""
-        forms, labels, done = tuple(sentence.forms), sentence.labels or (), 0
-        spans = chunks(labels)
-        for start, word in enumerate(_labelled_words(sentence)):
-            if start < done or word not in reach:
-                continue
-            for stop in range(min(start + reach[word], len(forms)), start, -1):
-                if any(a <= start and stop <= b and b - a > stop - start for a, b, _ in spans):
-                    break
-                if name := self._class_of(forms[start:stop], labels[start:stop], lemmas):
-                    yield start, (done := stop), name
-                    break
+        ranks = Memo(rank)
+        for number, matches in groupby(phrases.find_inflected(sentences), attrgetter("sentence")):
+            forms = tuple(sentences[number].forms)
+            labels = tuple(sentences[number].labels or ())
+            candidates = []
+            for _, start, stop, phrase in matches:
+                if _is_inside_span(labels, start, stop):
+                    continue
+                for entry in entry_numbers[phrase]:
+                    own_rank = ranks[entry, forms[start:stop], labels[start:stop]]
+                    if own_rank:
+                        matched.add(entry)
+                        candidates.append((start, -stop, own_rank, entry))
+            changes: list[Chunk] = []
+            for start, negative_stop, _, entry in sorted(candidates):
+                if not changes or start >= changes[-1][1]:
+                    changes.append((start, -negative_stop, self.entries[entry].supersense))
+            yield number, changes
 
-    def _class_of(
-        self, forms: tuple[str, ...], labels: Sequence[str], lemmas: Lemmatiser
-    ) -> str | None:
-        """That of the entry which has these words, or their dictionary form."""
-        pieces = _pieces_of(forms)
-        for entry in self._by_key.get(_lower(pieces), ()):
-            if entry.fits(pieces):
-                return entry.supersense
-        # A phrase is inflected at either end: took place, fish tacos.
-        for at in (at for at in (0, len(forms) - 1) if labels[at] != OUTSIDE):
-            (lemma,) = lemmas.of_span(forms[at : at + 1], labels[at][2:])
-            cased = lemma.capitalize() if forms[at][0].isupper() else lemma
-            pieces = _pieces_of((*forms[:at], cased, *forms[at + 1 :]))
-            for entry in self._by_key.get(_lower(pieces), ()):
-                # `booked` is no form of the noun `book`.
-                name = entry.supersense
-                as_corrected = name if name.startswith(FAMILIES) else labels[at][2:]
-                if entry.fits(pieces) and lemma in lemmas.of_span(forms[at : at + 1], as_corrected):
-                    return name
+
+# Matching
+
+
+class Rank(NamedTuple):
+    """Of the entries that match the same tokens, the one with the lowest rank wins."""
+
+    wildcards: int
+    is_inflected: bool
+    # The longer stem of two wildcards is the more specific.
+    negative_length: int
+    # Capitals sort first, so `Apple` wins over `apple`.
+    words: tuple[str, ...]
+
+
+def _rank(
+    entry: Correction, forms: Sequence[str], labels: Sequence[str], lemmatiser: Lemmatiser
+) -> Rank | None:
+    """Return an entry's rank for tokens that its phrase matches, or None if it does not fit."""
+    if entry.has_capitals and not _has_capitals_of(entry.words, forms):
         return None
+    pieces = phrase_pieces(entry.words)
+    owners = [(piece, at) for at, form in enumerate(forms) for piece in pieces_of(form)]
+    inflected = {
+        at
+        for wanted, (piece, at) in zip(pieces, owners, strict=False)
+        if piece != wanted and not is_wildcard(wanted)
+    }
+    # A phrase is inflected at one of its ends: took place, fish tacos.
+    if inflected - {0} and inflected - {len(forms) - 1}:
+        return None
+    if entry.supersense.startswith(_PARTS_OF_SPEECH):
+        for at in inflected:
+            # `booked` is no form of the noun `book`.
+            as_tagged = lemmatiser.of_span((forms[at],), labels[at][2:])
+            if as_tagged != lemmatiser.of_span((forms[at],), entry.supersense):
+                return None
+    wildcards = sum(map(is_wildcard, pieces))
+    return Rank(wildcards, bool(inflected), -len("".join(pieces)), entry.words)
 
 
-def _overruled(sentence: Sentence, matches: Iterable[Chunk]) -> Sentence:
-    labels, confidences = list(sentence.labels or ()), list(sentence.confidences or ())
-    for start, stop, name in matches:
-        for at in range(start, stop):
-            labels[at] = name if name == OUTSIDE else f"{'I' if at > start else 'B'}-{name}"
-            if confidences:
-                confidences[at] = 1.0
+def _has_capitals_of(words: Sequence[str], forms: Sequence[str]) -> bool:
+    """Return whether `forms` have each capital of `words`, so that `US` leaves `us` alone."""
+    for typed, found in zip(_cased_pieces(words), _cased_pieces(forms), strict=False):
+        if any(a.isupper() and not b.isupper() for a, b in zip(typed, found, strict=False)):
+            return False
+    return True
+
+
+def _cased_pieces(words: Iterable[str]) -> tuple[str, ...]:
+    pieces = []
+    for word in words:
+        pieces += PIECE.findall(spelling(word)) or [word]
+        if is_wildcard(word):
+            pieces[-2:] = ["".join(pieces[-2:])]
+    return tuple(pieces)
+
+
+def _is_inside_span(labels: Sequence[str], start: int, stop: int) -> bool:
+    """Return whether these tokens are only a part of one span, given a model's IOB2 labels."""
+    is_inside = [label.startswith("I-") for label in labels[start : stop + 1]]
+    size = stop - start
+    return all(is_inside[1:size]) and (is_inside[0] or any(is_inside[size:]))
+
+
+def _overruled(sentence: Sentence, changes: Sequence[Chunk], is_certain: bool) -> Sentence:
+    """Return a copy with the spans of `changes`, which get a confidence of 1 if `is_certain`."""
+    if not changes:
+        return sentence
+    labels = list(sentence.labels or ())
+    confidences = list(sentence.confidences or ())
+    for start, stop, name in changes:
+        size = stop - start
+        if name == OUTSIDE:
+            labels[start:stop] = [OUTSIDE] * size
+        else:
+            labels[start:stop] = [f"B-{name}", *[f"I-{name}"] * (size - 1)]
         if stop < len(labels) and labels[stop].startswith("I-"):
             labels[stop] = f"B-{labels[stop][2:]}"
-    return sentence.with_labels(labels, confidences or None)
+        if confidences and is_certain:
+            confidences[start:stop] = [1.0] * size
+    corrected = sentence.with_labels(labels, confidences or None)
+    if sentence.senses:
+        corrected.senses = _remaining_senses(sentence, labels)
+        corrected.sense_confidences = sentence.sense_confidences
+    return corrected
 
 
-def _labelled_words(sentence: Sentence) -> Iterator[tuple[str, str]]:
-    return zip(sentence.forms, sentence.labels or (), strict=True)
+def _remaining_senses(sentence: Sentence, labels: Sequence[str]) -> list[str | None]:
+    """Return the sentence's senses, less those that the new `labels` contradict.
+
+    A sense needs its span to have the same words as before, and not another of WordNet's classes.
+    """
+    assert sentence.senses
+    earlier = {(start, stop): name for start, stop, name in chunks(sentence.labels or ())}
+    senses: list[str | None] = [None] * len(sentence)
+    for start, stop, name in chunks(labels):
+        if (start, stop) in earlier and (name == earlier[start, stop] or name not in SUPERSENSES):
+            senses[start] = sentence.senses[start]
+    return senses
 
 
-@lru_cache(maxsize=1 << 16)
-def _pieces(form: str) -> tuple[str, ...]:
-    """Words and single signs, so that `Wi-Fi` matches however it was tokenised."""
-    return tuple(PIECE.findall(spelling(form))) or (form,)
+# Entries
 
 
-def _pieces_of(forms: Iterable[str]) -> tuple[str, ...]:
-    return tuple(chain.from_iterable(map(_pieces, forms)))
+def _parse_entry(text: str, supersense: str, model: CorrectableModel) -> Correction:
+    if _SYNSET.fullmatch(text):
+        if not model.has_senses:
+            raise SensetagError(
+                f"{text} is a WordNet synset, and this model gives no senses. "
+                "Use a large model, such as en-large, or list words"
+            )
+        from sensetag.corpora.wordnet.graph import WordNet
+
+        wordnet = WordNet.open()
+        return Correction((), wordnet.name(wordnet.find_synset(text)), supersense, text)
+    words = tuple(map(spelling, typed_words(text, model.tokeniser)))
+    if not 0 < len(phrase_pieces(words)) <= MAX_PHRASE_PIECES:
+        raise SensetagError(f"expected 1 to {MAX_PHRASE_PIECES} words. {_LAYOUT}")
+    return Correction(words, None, supersense, text)
 
 
-def _lower(pieces: Iterable[str]) -> tuple[str, ...]:
-    return tuple(map(str.lower, pieces))
+def _entries_by_sense(entries: Sequence[Correction]) -> dict[str, list[int]]:
+    synsets = {number: entry.synset for number, entry in enumerate(entries) if entry.synset}
+    if not synsets:
+        return {}
+    from sensetag.corpora.wordnet.graph import WordNet
+
+    wordnet = WordNet.open()
+    below = {
+        number: wordnet.descendants(wordnet.find_synset(name)) for number, name in synsets.items()
+    }
+    by_sense = defaultdict(list)
+    for number in sorted(below, key=lambda number: len(below[number])):
+        for synset in below[number]:
+            by_sense[wordnet.name(synset)].append(number)
+    return dict(by_sense)
+
+
+def _check_own_class(name: str, known: Mapping[str, str]) -> None:
+    """Refuse a class that the model lacks, if it looks like a slip for one of `known`."""
+    key = name.lower()
+    meant = [each for lower, each in known.items() if lower.partition(".")[2] == key]
+    meant = meant or [known[each] for each in difflib.get_close_matches(key, known, 1, 0.85)]
+    if meant or key.startswith(_PARTS_OF_SPEECH):
+        advice = f"Write {' or '.join(meant)}" if meant else "See `sensetag labels`"
+        raise SensetagError(
+            f"there is no class {name!r}. {advice}, or name one of your own, such as my.topic"
+        )
+    if not _OWN_CLASS.fullmatch(name):
+        raise SensetagError(
+            f"{name!r} is no class, which is one word that starts with a letter. {_LAYOUT}"
+        )
+
+
+def _summary(entries: Sequence[Correction], own_classes: Sequence[str]) -> str:
+    parts = [f"corrections: {len(entries):,}"]
+    with_capitals = sum(entry.has_capitals for entry in entries)
+    if with_capitals:
+        parts.append(f"only where the text has their capitals: {with_capitals:,}")
+    if own_classes:
+        parts.append(f"classes of your own: {', '.join(own_classes)}")
+    return "; ".join(parts)
+
+
+# Files
+
+
+def _read_rows(
+    path: str, encoding: str, header: bool | None, known: Collection[str]
+) -> list[tuple[int, str, str]]:
+    """Return the line, the entry and the class of each correction. `known` is in lower case."""
+
+    def is_record(cells: list[str]) -> bool:
+        cells = _split_lone_cell(cells, known)
+        return any(
+            cell.lower() in known or is_wildcard(cell) or _SYNSET.fullmatch(cell) for cell in cells
+        )
+
+    lines = [_COMMENT.sub("", line) for _, line in read_lines(path, encoding)]
+    try:
+        table = parse_table(lines, path, header, TableKind(2, ("word", "class"), is_record))
+    except InputError as error:
+        if Option("header", True) not in error.problem:
+            raise
+        raise InputError(path, error.line, *error.problem, f", {_HEADINGS}") from error
+    if not table.sample:
+        raise InputError(path, None, f"it holds no correction. {_LAYOUT}")
+    entry_column, class_column = _find_columns(table)
+    body = list(table.rows)
+    # `header` may be meant for the texts, and no header names a class of the rows below it.
+    classes = {row.cells[class_column] for row in body}
+    for row in reversed(table.headers):
+        if not classes.isdisjoint(row.cells[class_column : class_column + 1]):
+            body.insert(0, row)
+        else:
+            logger.info("%s: line %d is read as a header", path, row.line)
+
+    rows = []
+    for line, cells in [*table.titles, *body]:
+        typed = _split_lone_cell(cells, known)
+        is_first = not rows and not table.headers and line < body[-1].line
+        if len(typed) > len(trimmed(cells)):
+            rows.append((line, typed[0], typed[1]))
+        elif line < body[0].line or (is_first and len(typed) == 1):
+            logger.warning("%s: line %d has no class, so it is read as a title", path, line)
+        elif cells[class_column]:
+            rows.append((line, cells[entry_column], cells[class_column]))
+        else:
+            raise InputError(path, line, f"this is no correction. {_LAYOUT}")
+    return rows
+
+
+def _find_columns(table: Table) -> tuple[int, int]:
+    """Return the columns of the entries and of their classes."""
+    columns = [table.sample_column(index) for index in range(len(table.names))]
+    # An empty column, or one that numbers the rows, is neither.
+    candidates = list(range(len(columns)))
+    if len(candidates) > 2:
+        candidates = [
+            index
+            for index, cells in enumerate(columns)
+            if any(cell and not is_numeric(cell) for cell in cells)
+        ]
+    entry_column = table.find("word", "phrase", "term", "lemma", "text")
+    class_column = table.find("class", "supersense", "category", "label")
+    if entry_column is not None and class_column is not None:
+        return entry_column, class_column
+    if len(candidates) != 2:
+        widest = max(table.sample, key=lambda row: len(trimmed(row.cells)))
+        problem = f"this is no correction. {_LAYOUT}, {_HEADINGS}"
+        raise InputError(table.source, widest.line, problem)
+    first, second = candidates
+    has_classes_first = {*columns[first]} <= {*SUPERSENSES, OUTSIDE} and {*columns[first]} != {
+        OUTSIDE
+    }
+    if class_column == first or has_classes_first:
+        return second, first
+    return first, second
+
+
+def _split_lone_cell(cells: list[str], known: Collection[str]) -> list[str]:
+    """Return a row's filled cells, after splitting off a class that lacks the table's separator.
+
+    Only a class that is plainly one is split off, since `New York` may just lack a class.
+    """
+    cells = trimmed(cells)
+    if len(cells) != 1:
+        return cells
+    name = re.split(f"[{_TYPED_SEPARATORS}]", cells[0])[-1]
+    entry = cells[0].removesuffix(name).rstrip(_TYPED_SEPARATORS)
+    is_class = name.lower() in known or name.lower().startswith(_PARTS_OF_SPEECH)
+    return [entry, name] if entry and is_class else cells

@@ -1,5 +1,6 @@
 import pickle
 import unicodedata
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -22,7 +23,8 @@ def corrected(model, entries, tagged):
     sentence = sensetag.Sentence(
         forms, labels=labels, confidences=[0.5] * len(forms), lemmatiser=model.lemmas
     )
-    (result,) = pickle.loads(pickle.dumps(Corrections.open(entries, model)))([sentence])
+    corrections = pickle.loads(pickle.dumps(Corrections.open(entries, model)))
+    (result,) = corrections.apply([sentence]).sentences
     assert sentence.labels == labels
     assert result.labels == labels or list(result.labels) == to_iob2(result.labels)
     return " ".join(map("/".join, zip(forms, result.labels, strict=True))).replace("/O", "")
@@ -47,6 +49,18 @@ def corrected(model, entries, tagged):
         ({"wi-fi": "X"}, "Wi - Fi or wi-fi", "Wi/B-X -/I-X Fi/I-X or wi-fi/B-X"),
         ({"don’t care": "X"}, "do n't care", "do/B-X n't/I-X care/I-X"),
         ({"cafe\u0301": "X"}, "café", "café/B-X"),
+        ({"luxur*": "X"}, "Luxury lux luxury-class", "Luxury/B-X lux luxury-class/B-X"),
+        (
+            {"lux*": "X", "luxur*": "Y", "luxury": "O"},
+            "luxe luxurious luxury",
+            "luxe/B-X luxurious/B-Y luxury",
+        ),
+        (
+            {"room servic*": "X", "Ital*": "Y"},
+            "room servicing italic Italy",
+            "room/B-X servicing/I-X italic Italy/B-Y",
+        ),
+        ({"f*ck": "X"}, "f*ck flock", "f*ck/B-X flock"),
     ],
 )
 def test_what_an_entry_matches(model, entries, before, after):
@@ -78,7 +92,7 @@ CLEAN = "bass\tnoun.food\ncafé au lait\tnoun.food\n#food\tO\n"
         CLEAN.replace("noun.food", "Noun.Food").replace("O", "o"),
         unicodedata.normalize("NFD", CLEAN),
         "# Mine\n" + CLEAN.replace("\n", " # why\n", 1),
-        "My corrections\t\nWord or phrase\tNew class\n" + CLEAN,
+        "My corrections\t\nWord\tClass\n" + CLEAN,
         "word class\n" + CLEAN.replace("\t", " "),
         ',class,word,note\n0,noun.food,bass,"a, b"\n1,noun.food,café au lait,\n2,O,#food,\n',
         "noun.food,bass\nnoun.food,café au lait\nO,#food\n",
@@ -107,6 +121,86 @@ def test_a_faulty_line_is_named(model, tmp_path, line, problem):
     (tmp_path / "own.txt").write_text(f"bass\tnoun.food\n{line}\n")
     with pytest.raises(InputError, match=f"own.txt, line 2: .*{problem}"):
         Corrections.open(tmp_path / "own.txt", model)
+
+
+@pytest.mark.parametrize("header", [None, True])
+@pytest.mark.parametrize("first", ["name tag,my.cost", "word,label", "O,my.cost", "text,my.cost"])
+def test_a_word_makes_no_header_and_swaps_no_columns(model, tmp_path, first, header):
+    text, name = first.split(",")
+    (tmp_path / "own.csv").write_text(f"{first}\nbill,noun.possession\nfee,{name}\n")
+    expected = Corrections.open({text: name, "bill": "noun.possession", "fee": name}, model)
+    assert Corrections.open(tmp_path / "own.csv", model, header=header) == expected
+
+
+def test_a_header_in_doubt_is_asked_about(model, tmp_path):
+    (tmp_path / "own.tsv").write_text("Word or phrase\tNew class\n" + CLEAN, "utf-8")
+    with pytest.raises(InputError, match=r"line 1: .*header=True.*head the columns"):
+        Corrections.open(tmp_path / "own.tsv", model)
+    assert len(Corrections.open(tmp_path / "own.tsv", model, header=True).entries) == 3
+
+
+def test_entries_that_matched_in_no_block_are_named(model, caplog):
+    corrections = Corrections.open({"dog": "X", "cat*": "X", "York": "X", "unicorn*": "X"}, model)
+    texts = ["Two dogs barked.", "Cats left New York."]
+    matched = [corrections.apply(model.tag(text)).matched for text in texts]
+    corrections.report_unmatched(frozenset().union(*matched))
+    assert caplog.messages[-1] == "corrections: 2 of 4 matched nothing: 'York', 'unicorn*'"
+
+
+@pytest.fixture
+def large_model(model):
+    return SimpleNamespace(classes=model.classes, tokeniser=model.tokeniser, has_senses=True)
+
+
+SENSED = sensetag.Sentence(
+    ["mouse", "mouse", "puppy", "hot", "dog"],
+    labels=["B-noun.animal", "B-noun.artifact", "B-noun.animal", "B-noun.food", "I-noun.food"],
+    confidences=[0.5] * 5,
+    senses=["mouse.n.01", "mouse.n.02", "puppy.n.01", "hot_dog.n.01", None],
+)
+
+
+def test_a_synset_stands_for_all_below_it(large_model, mini_wordnet):
+    entries = {"Animal.n.1": "BEAST", "hound.n.01": "PET", "food.n.01": "O", "car.n.01": "CAR"}
+    corrections = pickle.loads(pickle.dumps(Corrections.open(entries, large_model)))
+    (sentence,), matched = corrections.apply([SENSED])
+    assert [(span.supersense, span.sense, span.confidence) for span in sentence.spans] == [
+        ("BEAST", "mouse.n.01", 0.5),
+        ("noun.artifact", "mouse.n.02", 0.5),
+        ("PET", "puppy.n.01", 0.5),
+    ]
+    assert matched == {0, 1, 2}
+
+
+def test_a_word_overrules_a_synset(large_model, mini_wordnet):
+    corrections = Corrections.open({"animal.n.01": "BEAST", "puppy": "PET"}, large_model)
+    assert corrections.apply([SENSED]).sentences[0].labels[:3:2] == ["B-BEAST", "B-PET"]
+
+
+@pytest.mark.parametrize(
+    ("entries", "senses"),
+    [
+        ({"mouse": "noun.animal"}, ["mouse.n.01", None, "puppy.n.01", "hot_dog.n.01", None]),
+        ({"mouse": "O", "puppy": "PET"}, [None, None, "puppy.n.01", "hot_dog.n.01", None]),
+        ({"puppy hot": "PET"}, ["mouse.n.01", "mouse.n.02", None, None, None]),
+    ],
+)
+def test_a_sense_that_a_correction_contradicts_is_cleared(model, entries, senses):
+    assert Corrections.open(entries, model).apply([SENSED]).sentences[0].senses == senses
+
+
+def test_a_synset_needs_senses_and_must_exist(model, large_model, mini_wordnet, tmp_path):
+    (tmp_path / "own.csv").write_text("be,O\ndog.n.07,PET\n")
+    with pytest.raises(InputError, match=r"line 2: .*this model gives no senses"):
+        Corrections.open(tmp_path / "own.csv", model)
+    with pytest.raises(InputError, match=r"line 2: .*no synset dog\.n\.07.*dog\.n\.01"):
+        Corrections.open(tmp_path / "own.csv", large_model)
+
+
+def test_a_synset_needs_wordnet(large_model, monkeypatch, tmp_path):
+    monkeypatch.setattr("sensetag.corpora.wordnet.files.nltk_folders", lambda: [tmp_path])
+    with pytest.raises(InputError, match="sensetag download wordnet"):
+        Corrections.open({"dog.n.01": "PET"}, large_model)
 
 
 def test_tag_applies_them_and_a_folder_is_tagged_again_when_they_change(run, tmp_path, pet_model):

@@ -2,133 +2,144 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from itertools import dropwhile
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from sensetag.core.errors import InputError, SensetagError
-from sensetag.core.files import plain_name, read_lines
+from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.corpora.labels import OUTSIDE
-from sensetag.corpora.tables import split_table
+from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.tables import Table, TableKind, is_numeric, read_table
 from sensetag.corpora.text.words import word_key
+from sensetag.tagger.lexicon.phrases import MAX_PHRASE_PIECES, PIECE, PhraseList
 
-MAX_WORDS = 100
+logger = logging.getLogger(__name__)
 
-PIECE = re.compile(r"[^\W_]+|[^\s_]")
-_IDENTIFIER = re.compile(r"\S*\d\S*|\W*")
-ENTRY_HEADINGS = {"name", "word", "term", "phrase", "entry", "entity", "lemma", "form", "text"}
-CLASS_HEADINGS = {"class", "type", "label", "category", "tag", "supersense", "super-sense"}
 _NO_CLASS = "listed"
-
-
-@lru_cache(maxsize=1 << 16)
-def _pieces(text: str) -> tuple[str, ...]:
-    """Words and single signs, so that `St. Louis` matches however it was tokenised."""
-    return tuple(PIECE.findall(word_key(text)))
+_SERIAL_NUMBER = re.compile(r"(\D*)\d+")
 
 
 @dataclass(frozen=True)
 class Gazetteer:
-    """`entries` maps each entry's pieces, joined by spaces, to its classes, joined by `|`."""
+    """A named list of entries.
+
+    Attributes:
+        name: The name of its file.
+        entries: Maps each entry's pieces, joined by spaces, to its classes, joined by `|`.
+    """
 
     name: str
     entries: Mapping[str, str] = field(repr=False)
 
     @classmethod
-    def open(cls, path: str | Path, encoding: str = "utf-8") -> Gazetteer:
+    def open(
+        cls, path: str | Path, encoding: str = "utf-8", header: bool | None = None
+    ) -> Gazetteer:
         """Read a file with an entry on each line, and perhaps its class in another column."""
+        table = read_table(path, encoding, header, TableKind(allows_comments=True))
+        entry_column, class_column = _find_columns(table)
         classes = defaultdict(set)
-        for line, entry, name in _entries(path, encoding):
-            if len(pieces := _pieces(entry)) > MAX_WORDS:
-                problem = f"this entry has over {MAX_WORDS} words. Put each entry on its own line"
-                raise InputError(path, line, problem)
+        for line, cells in table.rows:
+            pieces = PIECE.findall(word_key(cells[entry_column]))
+            if len(pieces) > MAX_PHRASE_PIECES:
+                problem = f"this entry has over {MAX_PHRASE_PIECES} words"
+                raise InputError(path, line, f"{problem}. Put each entry on its own line")
             if pieces:
-                classes[" ".join(pieces)].add(word_key(name) or _NO_CLASS)
+                name = "" if class_column is None else word_key(cells[class_column])
+                classes[" ".join(pieces)].add(name or _NO_CLASS)
         if not classes:
             raise InputError(path, None, "the gazetteer is empty. Put an entry on each line")
-        return cls(Path(path).name, {key: "|".join(sorted(each)) for key, each in classes.items()})
+        entries = {entry: "|".join(sorted(names)) for entry, names in classes.items()}
+        return cls(Path(path).name, entries)
 
     def describe(self) -> str:
-        classes = len({name for names in set(self.entries.values()) for name in names.split("|")})
-        return f"{self.name} (entries: {len(self.entries):,}, classes: {classes:,})"
+        classes = {name for names in set(self.entries.values()) for name in names.split("|")}
+        return f"{self.name} (entries: {len(self.entries):,}, classes: {len(classes):,})"
 
     @cached_property
-    def _longest(self) -> dict[str, int]:
-        """For each first piece, the most pieces that an entry with it has."""
-        by_length = sorted(self.entries, key=lambda entry: entry.count(" "))
-        return {entry.partition(" ")[0]: entry.count(" ") + 1 for entry in by_length}
+    def _phrases(self) -> tuple[PhraseList, list[str]]:
+        """The entries for matching, and the classes of each."""
+        return PhraseList(entry.split(" ") for entry in self.entries), list(self.entries.values())
 
-    def matches(self, forms: Sequence[str], lemmas: Sequence[str] | None = None) -> list[str]:
-        """IOB2 labels for the longest entries from left to right, among the forms or the lemmas.
+    def labels(self, sentences: Sequence[Sentence], use_lemmas: bool = False) -> list[str]:
+        """Return an IOB2 label for each token of the sentences, end to end.
 
-        >>> Gazetteer("places", {"st . louis": "city"}).matches(["in", "St.", "Louis"])
+        The longest entries are taken from left to right. With `use_lemmas`, an entry may match a
+        run of lemmas as well as a run of forms.
+
+        >>> places = Gazetteer("places", {"st . louis": "city"})
+        >>> places.labels([Sentence(["in", "St.", "Louis"])])
         ['O', 'B-city', 'I-city']
         """
-        spellings = [list(map(_pieces, words)) for words in (forms, lemmas) if words]
-        labels: list[str] = []
-        while (start := len(labels)) < len(forms):
-            size, name = max(self._match(words, start) for words in spellings)
-            labels += [f"B-{name}", *[f"I-{name}"] * (size - 1)] if size else [OUTSIDE]
+        phrases, classes = self._phrases
+        matches = phrases.find(sentence.forms for sentence in sentences)
+        if use_lemmas:
+            matches += phrases.find(sentence.lemmas or () for sentence in sentences)
+        first_tokens = list(accumulate(map(len, sentences), initial=0))
+        # For each token where an entry starts, the size and the class of the longest.
+        longest: dict[int, tuple[int, str]] = {}
+        for sentence, start, stop, phrase in matches:
+            token = first_tokens[sentence] + start
+            longest[token] = max(longest.get(token, (0, "")), (stop - start, classes[phrase]))
+
+        labels = [OUTSIDE] * first_tokens[-1]
+        for start, (size, name) in sorted(longest.items()):
+            if labels[start] == OUTSIDE:
+                labels[start : start + size] = [f"B-{name}", *[f"I-{name}"] * (size - 1)]
         return labels
 
-    def _match(self, words: Sequence[tuple[str, ...]], start: int) -> tuple[int, str]:
-        found = 0, ""
-        pieces: list[str] = []
-        most = self._longest.get(words[start][0], 0) if words[start] else 0
-        for size, word in enumerate(words[start : start + most], 1):
-            pieces += word
-            if word and (name := self.entries.get(" ".join(pieces))):
-                found = size, name
-        return found
+    def matches(self, forms: Any, lemmas: Any = None) -> list[str]:  # MOVED
+        return self.labels([Sentence(forms, lemmas)], True)  # MOVED
 
 
 def as_gazetteers(given: Iterable[Gazetteer | str | Path] | str | Path) -> list[Gazetteer]:
-    gazetteers: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
-    for each in gazetteers:
-        if not isinstance(each, Gazetteer | str | Path):
-            raise SensetagError(f"--gazetteer takes the paths of files, not {each!r:.40}")
-    return [each if isinstance(each, Gazetteer) else Gazetteer.open(each) for each in gazetteers]
+    """Return the gazetteers of an argument, which is one file or several."""
+    items: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
+    for item in items:
+        if not isinstance(item, Gazetteer | str | Path):
+            raise SensetagError(
+                Option("gazetteers"), f" takes the paths of files, not {item!r:.40}"
+            )
+    return [item if isinstance(item, Gazetteer) else Gazetteer.open(item) for item in items]
 
 
-def _entries(path: str | Path, encoding: str) -> Iterator[tuple[int, str, str]]:
-    """The line, the text and the class of each entry."""
-    lines = ["" if line.startswith("# ") else line for _, line in read_lines(path, encoding)]
-    separator, table = split_table(lines, path)
-    filled = [line for line in lines if line.strip()]
-    # In a plain list, the comma of `Washington, D.C.` separates nothing.
-    is_table = separator == "\t" or plain_name(path).suffix.lower() == ".csv"
-    if is_table or 2 * sum(separator in line for line in filled) > len(filled):
-        rows = [(line, cells) for line, cells in table if any(cells)]
-    else:
-        rows = [(line, [text.strip()]) for line, text in enumerate(lines, 1) if text.strip()]
-    if 2 * sum(any(cells[1:]) for _, cells in rows) > len(rows):
-        # A title stands alone in its row.
-        rows = list(dropwhile(lambda row: not any(row[1][1:]), rows))
-    heading = [cell.lower() for cell in rows[0][1]] if rows else []
-    if ENTRY_HEADINGS & set(heading) or CLASS_HEADINGS & set(heading[1:]):
-        del rows[0]
-    entry, name = _choose_columns([cells for _, cells in rows], heading)
-    for line, cells in rows:
-        row = dict(enumerate(cells))
-        yield line, row.get(entry, ""), row.get(name, "")
+def _find_columns(table: Table) -> tuple[int, int | None]:
+    """Return the column of the entries, and that of their classes if there is one.
+
+    Unless a header names them, the entries are the first column in which most values differ, and
+    the classes the one with the fewest values.
+    """
+    values = {}
+    for index in range(len(table.names)):
+        cells = set(table.sample_column(index)) - {""}
+        if cells and not _is_identifier(cells, len(table.names)):
+            values[index] = len(cells)
+
+    entry_column = table.find("name", "term", "word", "phrase", "entry", "entity", "lemma", "text")
+    if entry_column is None:
+        most = max(values.values(), default=0)
+        entry_column = next((index for index in values if values[index] > 0.8 * most), 0)
+    values.pop(entry_column, None)
+    class_column = table.find("class", "type", "label", "category", "tag", "supersense")
+    if class_column is None and values:
+        # A column with one value tells no entries apart, so it comes last.
+        class_column = min(values, key=lambda index: (values[index] < 2, values[index]))
+    if class_column is not None and (entry_column, class_column) != (0, 1):
+        columns = entry_column + 1, class_column + 1
+        logger.info("%s: entries are read from column %d, classes from %d", table.source, *columns)
+    return entry_column, class_column
 
 
-def _choose_columns(rows: Sequence[Sequence[str]], heading: Sequence[str]) -> tuple[int, int]:
-    """The places of the entry and of its class (or -1). A class has far fewer distinct values."""
-    words: defaultdict[int, set[str]] = defaultdict(set)
-    for cells in rows:
-        for place, cell in enumerate(cells):
-            if not _IDENTIFIER.fullmatch(cell):
-                words[place].add(cell)
-    most = max(map(len, words.values()), default=0)
-    entries = [place for place, each in enumerate(heading) if each in ENTRY_HEADINGS]
-    entry = [*entries, *sorted(place for place in words if len(words[place]) > 0.8 * most), 0][0]
-    names = [place for place, each in enumerate(heading) if each in CLASS_HEADINGS]
-    # A column with one value tells no entries apart, so it comes last.
-    others = sorted(words.keys() - {entry}, key=lambda at: (len(words[at]) < 2, len(words[at])))
-    return entry, [*names, *others, -1][0]
+def _is_identifier(cells: set[str], width: int) -> bool:
+    """Return whether a column holds numbers or, in a wide table, serial numbers such as `Q60`."""
+    if all(map(is_numeric, cells)):
+        return True
+    serials = [_SERIAL_NUMBER.fullmatch(cell) for cell in cells]
+    prefixes = {serial and serial[1] for serial in serials}
+    return width > 2 and len(prefixes) == 1 and None not in prefixes

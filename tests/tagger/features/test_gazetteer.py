@@ -22,7 +22,7 @@ def gazetteer(tmp_path):
     "text",
     [
         "New York\tLOC\nAnn\tPER\nCôte\tLOC\nRome\tLOC\n",
-        "\ufeffname;type\r\nnew_york;loc\r\n;\r\nANN;per\r\nCo\u0302te;loc\r\nRome;loc",
+        "\ufeffname;type\r\nNew_York;loc\r\n;\r\nANN;per\r\nCo\u0302te;loc\r\nRome;loc",
         'My names\n\nid,Type,Name\n1,LOC,"New York"\n2,PER,Ann\n3,LOC,Côte\n4,LOC,Rome\n',
         "# From an atlas\nLOC\tNew York\nPER\tAnn\nLOC\tCôte\nLOC\tRome\n",
         "Places\nLOC;Q60;New York;ok\nPER;Q7;Ann;ok\nLOC;Q8;Côte;ok\nLOC;Q9;Rome;ok\n",
@@ -46,8 +46,22 @@ def test_a_plain_list_keeps_its_commas_and_quotes(gazetteer):
 def test_the_longest_entry_matches_however_it_is_tokenised(gazetteer):
     found = gazetteer("New York\ta\nNew York Times\tb\nYork\tc\nYork\ta\nBaden-Baden\ta\n")
     words = ["New", "York", "Times", "in", "york", "Baden", "-", "Baden", "Baden-Baden", "New"]
-    assert " ".join(found.matches(words)) == "B-b I-b I-b O B-a|c B-a I-a I-a B-a O"
-    assert found.matches(["Yorks"], ["York"]) == ["B-a|c"]
+    assert " ".join(found.labels([Sentence(words)])) == "B-b I-b I-b O B-a|c B-a I-a I-a B-a O"
+    sentences = [Sentence(["New"], ["new"]), Sentence(["Yorks"], ["York"])]
+    assert found.labels(sentences) == ["O", "O"]
+    assert found.labels(sentences, use_lemmas=True) == ["O", "B-a|c"]
+
+
+@pytest.mark.parametrize(
+    ("text", "entries"),
+    [
+        ("MYC2\tgene\nKRAS4\tgene\nIL6\tprotein\n", "myc2 kras4 il6"),
+        ("CD8\tprotein\nCD20\tantigen\n", "cd8 cd20"),
+        ("Bell\tname\nhammer\ttool\nsaw\ttool\nAnn\tname\n", "bell hammer saw ann"),
+    ],
+)
+def test_what_a_cell_says_makes_no_header_and_swaps_no_columns(text, entries, gazetteer):
+    assert list(gazetteer(text, "list.tsv").entries) == entries.split()
 
 
 @pytest.mark.parametrize(("text", "message"), [("\n", "is empty"), ("a " * 101, "over 100 words")])
