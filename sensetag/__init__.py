@@ -67,14 +67,15 @@ __all__ = ["SensetagError", "load"]
 __all__ += list(_HOMES)
 
 
-def load(model: str | Path = "en", language: str | None = None) -> Model:
+def load(model: str | Path | None = None, language: str | None = None) -> Model:
     """Open a tagger.
 
     Args:
-        model: `en`, `en-large`, `it`, `multi` or the folder of a trained model.
-        language: For `multi`, the code of the text's language, such as `es`.
+        model: A built-in name, such as `en-large` or the quicker `en`, or the folder of a trained
+            model. By default, the large model of the language, or `multi` where there is none.
+        language: The code of the text's language, such as `es`. By default, English.
 
-    >>> [span.supersense for span in load("en").tag("The jury said little.")[0].spans][:2]
+    >>> [span.supersense for span in load().tag("The jury said little.")[0].spans][:2]
     ['noun.group', 'verb.communication']
     """
     from sensetag.tagger.model import Model

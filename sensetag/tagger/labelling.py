@@ -1,71 +1,103 @@
-"""The steps from sentences to their labels: features, scores, the decoder and pooled names."""
+"""The steps from sentences to labels: features, scores, the decoder, pooled names and senses."""
 
 from __future__ import annotations
 
-from itertools import repeat
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from sensetag.core.arrays import Floats, Integers
 from sensetag.corpora.sentence import Sentence
-from sensetag.tagger.confidences import confidences_of
-from sensetag.tagger.features.batch import lengths_of, runs
-from sensetag.tagger.names import Mentions, document_numbers
-
-if TYPE_CHECKING:
-    from sensetag.tagger.model import Model
-
-BATCH_TOKENS = 40_000
-
-Item = TypeVar("Item")
+from sensetag.tagger.contexts import context_numbers, document_numbers
+from sensetag.tagger.features.batch import lengths_of, sentence_slices
+from sensetag.tagger.names import NamePool
+from sensetag.tagger.senses import SenseScores
+from sensetag.tagger.systems import Tagger
 
 
-def fill_in(
-    model: Model, sentences: list[Sentence], confidence: bool, documents: Integers | None = None
-) -> None:
-    """Give the sentences themselves their labels. `documents` has a number for each."""
+@dataclass
+class Labelling:
+    """A model's answer for some sentences. Each array has a row for each token.
+
+    Attributes:
+        path: The numbers of the best labels.
+        confidences: Their probabilities, if they were asked for.
+        class_probabilities: Of O and each class, shape (tokens, classes + 1), if asked for.
+        senses: At the start of a span, its synset's name if it has one, and else None.
+        sense_confidences: The senses' probabilities.
+    """
+
+    path: Integers
+    confidences: Floats | None = None
+    class_probabilities: Floats | None = None
+    senses: list[str | None] | None = None
+    sense_confidences: Floats | None = None
+
+
+def label_sentences(
+    tagger: Tagger,
+    sentences: Sequence[Sentence],
+    pools_names: bool,
+    with_confidences: bool = False,
+    with_class_probabilities: bool = False,
+) -> Labelling:
+    """Return the labelling of sentences that pool their names with no others."""
+    decoder = tagger.decoder
     lengths = lengths_of(sentences)
-    confidences = np.empty(lengths.sum(), np.float32) if confidence else None
-    labels, lemmas = find_labels(model, sentences, documents, confidences), model.lemmas
-    columns = repeat(None) if confidences is None else in_runs(confidences.tolist(), lengths)
-    for sentence, own, column in zip(sentences, labels, columns, strict=False):
-        sentence.labels, sentence.confidences, sentence.lemmatiser = own, column, lemmas
+    token_count = int(lengths.sum())
+    labelling = Labelling(np.empty(token_count, np.int64))
+    if with_confidences or tagger.scorer.has_senses:
+        labelling.confidences = np.empty(token_count, np.float32)
+    if with_class_probabilities:
+        shape = (token_count, len(decoder.classes) + 1)
+        labelling.class_probabilities = np.empty(shape, np.float32)
+
+    names = NamePool(decoder, tagger.temperature)
+    documents = document_numbers(sentences) if pools_names else None
+    sense_scores: list[tuple[slice, SenseScores]] = []
+    # Batches are of equal size, since a short last one would share little work between its tokens.
+    batch_count = token_count // tagger.scorer.batch_tokens + 1
+    tokens = slice(0, 0)
+    for part in sentence_slices(lengths, token_count // batch_count + 1):
+        contexts = context_numbers(sentences[part]) if tagger.scorer.reads_context else None
+        batch = tagger.features.encode(sentences[part], contexts)
+        tokens = slice(tokens.stop, tokens.stop + len(batch.types))
+        scores, senses = tagger.scorer.scores_and_senses(batch)
+        path = decoder.best(scores, batch.lengths)
+        labelling.path[tokens] = path
+        if senses:
+            sense_scores.append((tokens, senses))
+        if documents is not None:
+            names.add(batch, scores, path, documents[part])
+        if labelling.class_probabilities is not None:
+            calibrated = scores.at() / np.float32(tagger.temperature)
+            marginals = decoder.marginals(calibrated, batch.lengths)
+            labelling.class_probabilities[tokens] = decoder.by_class(marginals)
+        # This comes last, since it overwrites the scores.
+        if labelling.confidences is not None:
+            confidences = decoder.confidences(path, scores, batch.lengths, tagger.temperature)
+            labelling.confidences[tokens] = confidences
+
+    names.settle(labelling.path, labelling.confidences, labelling.class_probabilities)
+    if sense_scores:
+        _choose_senses(labelling, sense_scores, len(decoder.classes))
+    return labelling
 
 
-def find_labels(
-    model: Model,
-    sentences: list[Sentence],
-    documents: Integers | None = None,
-    confidences: Floats | None = None,
-    by_class: Floats | None = None,
-) -> list[list[str]]:
-    """Also fills in whichever of `confidences` and `by_class` is given."""
-    lengths, decoder = lengths_of(sentences), model.decoder
-    total, start, mentions = int(lengths.sum()), 0, Mentions(decoder, model.temperature)
-    if model.pools_names and documents is None:
-        documents = document_numbers(sentences)
-    path = np.empty(total, np.int64)
-    # A network needs little memory for a token, and is quicker on longer batches.
-    most = BATCH_TOKENS * (3 if model.scorer.kind == "network" else 1)
-    # Equal parts, since a short last part would share little work between its tokens.
-    for run in runs(lengths, total // (total // most + 1) + 1):
-        batch = model.features.encode(sentences[run])
-        scores, ours = model.scorer.scores(batch), slice(start, start + len(batch.types))
-        path[ours], start = decoder.best(scores, batch.lengths), ours.stop
-        if model.pools_names and documents is not None:
-            mentions.add(batch, scores, path[ours], documents[run])
-        if by_class is not None:
-            calibrated = scores.at() / np.float32(model.temperature)
-            by_class[ours] = decoder.by_class(decoder.marginals(calibrated, batch.lengths))
-        if confidences is not None:
-            confidences[ours] = confidences_of(
-                path[ours], scores, batch.lengths, decoder, model.temperature
-            )
-    mentions.settle(path, confidences, by_class)
-    return in_runs(np.array(decoder.labels, object)[path].tolist(), lengths)
+def _choose_senses(
+    labelling: Labelling, sense_scores: Sequence[tuple[slice, SenseScores]], class_count: int
+) -> None:
+    path = labelling.path
+    starts = np.flatnonzero(path <= class_count)
+    span_lengths = np.zeros(len(path), np.int64)
+    span_lengths[starts] = np.diff(starts, append=len(path))
+    span_lengths[path == 0] = 0
+    chosen = [senses.choose(path[tokens], span_lengths[tokens]) for tokens, senses in sense_scores]
+    labelling.senses = [name for names, _ in chosen for name in names]
+    shares = np.concatenate([shares for _, shares in chosen])
+    assert labelling.confidences is not None
+    labelling.sense_confidences = shares * labelling.confidences
 
 
-def in_runs(items: list[Item], lengths: Integers) -> list[list[Item]]:
-    ends = np.cumsum(lengths).tolist()
-    return [items[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+fill_in = lambda model, sentences, confidence: model.annotate(sentences, confidence)  # type: ignore  # noqa  # MOVED

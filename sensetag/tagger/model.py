@@ -1,58 +1,54 @@
-"""A tagger: features, something that scores labels, and the decoder."""
+"""A tagger as users hold it: it loads, tags text and sentences, and saves."""
 
 from __future__ import annotations
 
-import importlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, partial
+from itertools import accumulate, chain, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from sensetag.core import storage
-from sensetag.core.arrays import Floats, Integers
-from sensetag.core.errors import SensetagError
+from sensetag.core.arrays import Floats
+from sensetag.core.errors import Option, SensetagError
 from sensetag.corpora.sentence import Sentence, TaggedText
-from sensetag.tagger.card import write_card
+from sensetag.corpora.text.languages.codes import two_letter_code
+from sensetag.corpora.text.tokeniser import Tokeniser
+from sensetag.tagger import systems
+from sensetag.tagger.contexts import context_numbers, cut_passages
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import Features
-from sensetag.tagger.features.batch import Batch, lengths_of
-from sensetag.tagger.labelling import BATCH_TOKENS, fill_in, find_labels, in_runs
-from sensetag.tagger.scores import Scores
+from sensetag.tagger.labelling import Labelling, label_sentences
+from sensetag.tagger.lexicon.any_language import wordnet_of
+from sensetag.tagger.lexicon.lemmas import Lemmatiser
+from sensetag.tagger.senses import Target
 
 if TYPE_CHECKING:
-    from sensetag.corpora.text.tokeniser import Tokeniser
-    from sensetag.tagger.lexicon.candidates import Target
-    from sensetag.tagger.lexicon.lemmas import Lemmatiser
+    from sensetag.tagger.corrections import Given
 
+Scorer = systems.Scorer  # MOVED
 KIND = "model"
-# A stored scorer's name, and the module with its `read_scorer`. The names never change.
-_SCORERS = {
-    "linear": "sensetag.tagger.scorers.linear",
-    "network": "sensetag.tagger.scorers.network",
-    "encoder": "sensetag.tagger.scorers.encoder",
-    "frozen-encoder": "sensetag.tagger.scorers.frozen",
-}
+LARGE_MODEL_LANGUAGES = ("en", "it", "es", "fr", "de")
+
+# How much of an iterable of texts is read ahead.
+_WAITING_TOKENS = 40_000
+
+SentenceBlock = TypeVar("SentenceBlock", bound=Sequence[Sentence])
+PassageMap = Callable[[Iterable[Sequence[Sentence]]], Iterator[Labelling]]
 
 
-class Scorer(Protocol):
-    """Scores the labels of tokens. `kind` is its name in a stored model."""
+def default_model(language: str | None = None) -> str:
+    """Return the name of the built-in model for a language, or for English.
 
-    kind: str
-
-    def scores(self, batch: Batch) -> Scores: ...
-
-    def write(self, draft: storage.Draft) -> None: ...
-
-
-@runtime_checkable
-class SenseScorer(Protocol):
-    has_senses: bool
-
-    def sense_scores(self, batch: Batch, targets: Sequence[Target]) -> list[Floats]: ...
+    >>> default_model(), default_model("ita"), default_model("pt")
+    ('en-large', 'it-large', 'multi')
+    """
+    code = two_letter_code(language.strip()) if language else "en"
+    return f"{code}-large" if code in LARGE_MODEL_LANGUAGES else "multi"
 
 
 @dataclass
@@ -69,12 +65,12 @@ class Model:
         provenance: What it was made from.
         hash: Identifies the stored model, once it has been saved or loaded.
         pools_names: Whether a name keeps one class within a document.
-        new_classes: For a model that reads the wordnet of any language, the synsets that it moves.
+        new_classes: For a model that reads an installed wordnet, the synsets that it moves.
     """
 
     system: str
     features: Features = field(repr=False)
-    scorer: Scorer = field(repr=False)
+    scorer: systems.Scorer = field(repr=False)
     decoder: Decoder = field(repr=False)
     language: str | None = None
     temperature: float = 1.0
@@ -82,6 +78,10 @@ class Model:
     hash: str = field(default="", repr=False)
     pools_names: bool = field(default=False, repr=False)
     new_classes: dict[str, str] | None = field(default=None, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the tokeniser and the lemmatiser behind, with all that they remember."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -91,31 +91,59 @@ class Model:
     def columns(self) -> tuple[str, ...]:
         return self.features.inputs.columns
 
+    @property
+    def has_senses(self) -> bool:
+        """Whether the model tells WordNet's senses apart, as the large models do."""
+        return self.scorer.has_senses
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether it runs a transformer, which outweighs all other work on a text."""
+        return self.scorer.is_slow
+
+    @property
+    def threads(self) -> int | None:
+        """The most threads that a large model uses. With None, OMP_NUM_THREADS or all cores."""
+        return self.scorer.threads
+
+    @threads.setter
+    def threads(self, count: int | None) -> None:
+        self.scorer.threads = count
+
+    @property
+    def tagger(self) -> systems.Tagger:
+        """The parts that training makes."""
+        return systems.Tagger(self.features, self.scorer, self.decoder, self.temperature)
+
     @cached_property
     def tokeniser(self) -> Tokeniser:
-        from sensetag.corpora.text.tokeniser import Tokeniser
-
         lexicon = self.features.lexicon
         return Tokeniser(self.language, lexicon.parts_of_speech if lexicon else None)
 
     @cached_property
     def lemmas(self) -> Lemmatiser:
         """Call it with a labelled sentence, for a lemma for each token."""
-        from sensetag.tagger.lexicon.lemmas import Lemmatiser
-
         return Lemmatiser(self.features.lexicon)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+    def tag(self, text: str | Iterable[Sentence], corrections: Given = None) -> list[Sentence]:
+        """Return tagged sentences, with a label and its probability for each token.
 
-    def tag(self, text: str | Iterable[Sentence]) -> list[Sentence]:
-        """`text`, a string or sentences, with a label and its probability for each token."""
+        Args:
+            text: Raw text, or sentences, which are left as they are.
+            corrections: A file of words and phrases with the class that each must get, or a dict.
+        """
         if isinstance(text, str):
-            return self._tag_texts([list(self.tokeniser.sentences(text))])[0]
-        return self._tagged(_checked(text))
+            return next(self.tag_many([text], corrections))
+        tagged = TaggedText(sentence.with_labels(None) for sentence in _sentence_list(text))
+        self.annotate(tagged)
+        return self._corrector(corrections)(tagged)
 
-    def tag_many(self, texts: Iterable[str | None]) -> Iterator[list[Sentence]]:
-        """The tagged sentences of each of `texts`. A missing value, such as None or NaN, has none.
+    def tag_many(
+        self, texts: Iterable[str | None], corrections: Given = None
+    ) -> Iterator[list[Sentence]]:
+        """Yield what `tag` gives for each of `texts`, with the same `corrections`.
+
+        A missing value, such as None or NaN, has no sentences.
 
         >>> tagged = Model.load("en").tag_many(["A dog barked. It rained.", None])
         >>> [len(sentences) for sentences in tagged]
@@ -126,72 +154,177 @@ class Model:
                 f"tag_many() takes many texts, such as a list or one column of a table, and not a "
                 f"{type(texts).__name__}. For one text, use tag()"
             )
-        return self._tag_batches(iter(texts))
-
-    def _tag_batches(self, texts: Iterator[object]) -> Iterator[list[Sentence]]:
-        waiting, tokens = [], 0
-        for text in texts:
-            waiting.append(list(self.tokeniser.sentences(_text_of(text))))
-            tokens += 1 + sum(map(len, waiting[-1]))
-            if tokens >= BATCH_TOKENS:
-                yield from self._tag_texts(waiting)
-                waiting, tokens = [], 0
-        yield from self._tag_texts(waiting)
-
-    def _tag_texts(self, texts: list[list[Sentence]]) -> list[list[Sentence]]:
-        sizes = np.array(list(map(len, texts)), np.int64)
-        documents = np.repeat(np.arange(len(texts)), sizes)
-        return in_runs(self._tagged(list(chain.from_iterable(texts)), documents), sizes)
-
-    def _tagged(
-        self, sentences: list[Sentence], documents: Integers | None = None
-    ) -> list[Sentence]:
-        copies = TaggedText(sentence.with_labels(None) for sentence in sentences)
-        fill_in(self, copies, True, documents)
-        return copies
+        return map(self._corrector(corrections), self._tag_texts(iter(texts)))
 
     def label(self, sentences: Iterable[Sentence]) -> list[list[str]]:
-        """Only the labels of `sentences`, which is quicker."""
-        return find_labels(self, _checked(sentences))
+        """Return only the labels of `sentences`, which is quicker."""
+        labels = []
+        for passage in self._passages(_sentence_list(sentences)):
+            labelling = label_sentences(self.tagger, passage, self.pools_names)
+            names = self._label_names(labelling)
+            labels += [names[tokens] for tokens in _token_slices(passage)]
+        return labels
 
     def probabilities(self, sentences: Iterable[Sentence]) -> list[Floats]:
-        """For each of `sentences`, a row a token: the probability of O, then of each class."""
-        return [rows for _, rows in self.predict(sentences)]
+        """Return for each of `sentences` shape (tokens, 1 + classes): O, then each class."""
+        return [probabilities for _, probabilities in self.predict(sentences)]
 
     def predict(self, sentences: Iterable[Sentence]) -> Iterator[tuple[list[str], Floats]]:
-        """What `label` and `probabilities` give for each of `sentences`, in one pass."""
-        sentences = _checked(sentences)
-        lengths = lengths_of(sentences)
-        by_class = np.empty((lengths.sum(), len(self.classes) + 1), np.float32)
-        labels = find_labels(self, sentences, by_class=by_class)
-        return zip(labels, np.split(by_class, np.cumsum(lengths)), strict=False)
+        """Yield what `label` and `probabilities` give for each of `sentences`, in one pass."""
+        results = []
+        for passage in self._passages(_sentence_list(sentences)):
+            labelling = label_sentences(
+                self.tagger, passage, self.pools_names, with_class_probabilities=True
+            )
+            labels = self._label_names(labelling)
+            probabilities = labelling.class_probabilities
+            assert probabilities is not None
+            results += [(labels[each], probabilities[each]) for each in _token_slices(passage)]
+        return iter(results)
 
     def scores(self, sentences: Sequence[Sentence]) -> Floats:
-        """The calibrated score of each label at each token of `sentences`, end to end."""
-        return self.scorer.scores(self.features.encode(sentences)).at() / np.float32(
-            self.temperature
-        )
-
-    @property
-    def has_senses(self) -> bool:
-        """Whether the model tells WordNet's senses apart, as `en-large` and `multi` do."""
-        return isinstance(self.scorer, SenseScorer) and self.scorer.has_senses
+        """Return the calibrated label scores of `sentences`, shape (tokens, labels)."""
+        return self.tagger.scores(sentences)
 
     def sense_scores(
         self, sentences: Sequence[Sentence], targets: Sequence[Target]
     ) -> list[Floats]:
-        """For each of `targets` in `sentences`, the log-probability of each of its synsets."""
-        if not (isinstance(self.scorer, SenseScorer) and self.scorer.has_senses):
-            raise SensetagError("this model knows classes, but no senses: use en-large or multi")
-        return self.scorer.sense_scores(self.features.encode(sentences), targets)
+        """Return the log-probabilities of the synsets of each of `targets` in `sentences`."""
+        if not self.has_senses:
+            raise SensetagError("this model knows classes, but no senses: use en-large")
+        batch = self.features.encode(sentences, context_numbers(sentences))
+        return self.scorer.sense_scores(batch, targets)
 
-    def save(self, folder: str | Path, notes: str = "") -> None:
-        """Store the model in `folder` with its card, to which `notes` are added."""
-        with storage.create(folder, KIND) as draft:
-            draft.settings.update(system=self.system, scorer=self.scorer.kind)
-            draft.settings.update(language=self.language, classes=self.classes)
-            draft.settings.update(temperature=self.temperature, pools_names=self.pools_names)
-            draft.settings["transitions"] = self.decoder.transitions is not None
+    def annotate(self, sentences: Sequence[Sentence], confidence: bool = True) -> None:
+        """Give the `sentences` themselves their labels and senses, and perhaps `confidence`."""
+        for passage in self._passages(sentences):
+            labelling = label_sentences(self.tagger, passage, self.pools_names, confidence)
+            self._fill_in(passage, labelling)
+
+    def annotate_blocks(
+        self,
+        blocks: Iterable[SentenceBlock],
+        map_passages: PassageMap | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> Iterator[SentenceBlock]:
+        """Yield the blocks of a stream, annotated. A large model ignores where they were cut.
+
+        Args:
+            blocks: Lists of sentences, which may be empty.
+            map_passages: Maps `label_passage` over passages, in order, such as on workers.
+            progress: Called with the number of tokens of each finished passage.
+        """
+        waiting: deque[SentenceBlock] = deque()
+
+        def noted_blocks() -> Iterator[SentenceBlock]:
+            for block in blocks:
+                waiting.append(block)
+                yield block
+
+        passages: Iterable[Sequence[Sentence]] = filter(None, noted_blocks())
+        if self.scorer.reads_context:
+            passages = cut_passages(chain.from_iterable(passages))
+        sent, returning = tee(passages)
+        labellings = (map_passages or partial(map, self.label_passage))(sent)
+        # Of the sentences in `waiting`, so many at the front are annotated.
+        finished = 0
+        for labelling, passage in zip(labellings, returning, strict=True):
+            self._fill_in(passage, labelling)
+            if progress:
+                progress(len(labelling.path))
+            finished += len(passage)
+            while waiting and len(waiting[0]) <= finished:
+                finished -= len(waiting[0])
+                yield waiting.popleft()
+        yield from waiting
+
+    def label_passage(self, passage: Sequence[Sentence]) -> Labelling:
+        """Return the labelling of a `passage` of `annotate_blocks`. A stored model's is cached."""
+        from sensetag.tagger.passage_cache import cached_labelling
+
+        label = partial(
+            label_sentences, self.tagger, pools_names=self.pools_names, with_confidences=True
+        )
+        if not self.hash:
+            return label(passage)
+        identity = (self.hash, self.language, self.temperature, self.pools_names)
+        return cached_labelling(identity, self.features, passage, label)
+
+    def _passages(self, sentences: Sequence[Sentence]) -> Iterable[Sequence[Sentence]]:
+        return cut_passages(sentences) if self.scorer.reads_context else [sentences]
+
+    def _tag_texts(self, texts: Iterator[object]) -> Iterator[list[Sentence]]:
+        waiting = []
+        token_count = 0
+        for text in texts:
+            waiting.append(TaggedText(self.tokeniser.sentences(_as_text(text))))
+            token_count += 1 + sum(map(len, waiting[-1]))
+            if token_count >= _WAITING_TOKENS:
+                self._annotate_documents(waiting)
+                yield from waiting
+                waiting = []
+                token_count = 0
+        self._annotate_documents(waiting)
+        yield from waiting
+
+    def _annotate_documents(self, documents: Sequence[Sequence[Sentence]]) -> None:
+        """Annotate sentences of raw text, which name no document, with each list as one."""
+        for number, document in enumerate(documents):
+            name = str(number)
+            for sentence in document:
+                sentence.document = name
+        sentences = list(chain.from_iterable(documents))
+        self.annotate(sentences)
+        for sentence in sentences:
+            sentence.document = None
+
+    def _corrector(self, corrections: Given) -> Callable[[list[Sentence]], list[Sentence]]:
+        if corrections is None:
+            return lambda sentences: sentences
+        from sensetag.tagger.corrections import Corrections
+
+        opened = Corrections.open(corrections, self)
+        return lambda sentences: TaggedText(opened.apply(sentences)[0])
+
+    def _label_names(self, labelling: Labelling) -> list[str]:
+        names: list[str] = np.array(self.decoder.labels, object)[labelling.path].tolist()
+        return names
+
+    def _fill_in(self, sentences: Sequence[Sentence], labelling: Labelling) -> None:
+        slices = _token_slices(sentences)
+        labels = self._label_names(labelling)
+        lemmatiser = self.lemmas
+        for sentence, tokens in zip(sentences, slices, strict=True):
+            sentence.labels = labels[tokens]
+            sentence.lemmatiser = lemmatiser
+        if labelling.confidences is not None:
+            confidences = labelling.confidences.tolist()
+            for sentence, tokens in zip(sentences, slices, strict=True):
+                sentence.confidences = confidences[tokens]
+        if labelling.senses is not None and labelling.sense_confidences is not None:
+            sense_confidences = labelling.sense_confidences.tolist()
+            for sentence, tokens in zip(sentences, slices, strict=True):
+                sentence.senses = labelling.senses[tokens]
+                sentence.sense_confidences = sense_confidences[tokens]
+
+    def save(self, folder: str | Path, notes: str = "", shares_with: Sequence[str] = ()) -> None:
+        """Store the model with its card.
+
+        Args:
+            folder: A new or empty folder, or that of a model to replace.
+            notes: Text to add to the card.
+            shares_with: For a built-in model, others whose files it need not repeat.
+        """
+        with storage.create(folder, KIND, shares_with) as draft:
+            draft.settings.update(
+                system=self.system,
+                scorer=self.scorer.kind,
+                language=self.language,
+                classes=self.classes,
+                temperature=self.temperature,
+                pools_names=self.pools_names,
+                transitions=self.decoder.transitions is not None,
+            )
             if self.decoder.transitions is not None:
                 draft.add_array("transitions", self.decoder.transitions)
             if self.new_classes is None:
@@ -201,58 +334,64 @@ class Model:
                 replace(self.features, lexicon=None).write(draft)
             self.scorer.write(draft)
             draft.provenance.update(self.provenance)
-            write_card(draft, notes)
+            facts = {
+                "system": self.system,
+                "language": self.language,
+                "reads": ", ".join(self.columns),
+                "pos_tagset": self.features.inputs.tagset,
+                "classes": len(self.classes),
+            }
+            draft.write_card("A sensetag tagger", facts | self.provenance, notes)
         self.hash = storage.open_stored(folder).hash
 
     @classmethod
-    def load(cls, model: str | Path, language: str | None = None) -> Model:
-        """Open `model`, a built-in name or a folder. `multi` needs a `language`, such as `es`."""
-        stored = storage.open_stored(storage.locate(model), KIND)
+    def load(cls, model: str | Path | None = None, language: str | None = None) -> Model:
+        """Open `model`, a built-in name or a folder, or else the large model of the `language`."""
+        name = model or default_model(language)
+        stored = storage.open_stored(storage.locate(name), KIND)
         settings = stored.settings
-        if settings.get("scorer") not in _SCORERS:
-            raise SensetagError(f"{model} is not a tagger: give en, it or a folder made by `train`")
+        if not systems.is_tagger(stored):
+            raise SensetagError(f"{name} is not a tagger: give en-large, or one made by `train`")
+        language = _checked_language(str(name), settings["language"], language)
         features = Features.read(stored)
-        language = (
-            _language_for(str(model), settings, language) if language else settings["language"]
-        )
-        if "lexicon_by_language" in settings:
-            from sensetag.tagger.lexicon.any_language import wordnet_of
-
-            features = replace(
-                features, lexicon=wordnet_of(language, settings["lexicon_by_language"])
-            )
-        module = importlib.import_module(_SCORERS[settings["scorer"]])
+        new_classes = settings.get("lexicon_by_language")
+        if new_classes is not None:
+            features = replace(features, lexicon=wordnet_of(language, new_classes))
         transitions = stored.array("transitions") if settings["transitions"] else None
         return cls(
-            settings["system"],
-            features,
-            module.read_scorer(stored, features),
-            Decoder(settings["classes"], transitions),
-            language,
-            settings["temperature"],
-            stored.provenance,
-            stored.hash,
-            settings.get("pools_names", False),
-            settings.get("lexicon_by_language"),
+            system=settings["system"],
+            features=features,
+            scorer=systems.load(stored, features),
+            decoder=Decoder(settings["classes"], transitions),
+            language=language,
+            temperature=settings["temperature"],
+            provenance=stored.provenance,
+            hash=stored.hash,
+            pools_names=settings.get("pools_names", False),
+            new_classes=new_classes,
         )
 
 
-def _language_for(model: str, settings: dict[str, Any], wanted: str) -> str:
-    from sensetag.corpora.text.languages.codes import two_letter_code
-
-    own: str | None = settings["language"]
-    wanted = two_letter_code(wanted.strip())
-    if own and own != wanted:
-        raise SensetagError(
-            f"{model} tags the language {own}, and not {wanted}: give `--model multi` for that"
-        )
-    return own or wanted
+def _checked_language(model: str, own: str | None, wanted: str | None) -> str | None:
+    if not wanted:
+        return own
+    code = two_letter_code(wanted.strip())
+    if own and own != code:
+        problem = f"{model} tags the language {own}, and not {code}: give "
+        raise SensetagError(problem, Option("model", default_model(code)), " for that")
+    return code
 
 
-def _checked(sentences: Iterable[Sentence]) -> list[Sentence]:
+def _token_slices(sentences: Sequence[Sentence]) -> list[slice]:
+    """Return where each sentence's tokens lie among those of all."""
+    ends = list(accumulate([len(sentence.forms) for sentence in sentences]))
+    return list(map(slice, [0, *ends], ends))
+
+
+def _sentence_list(sentences: Iterable[Sentence]) -> list[Sentence]:
     if isinstance(sentences, Iterable) and not isinstance(sentences, str | bytes):
         sentences = list(sentences)
-        if set(map(type, sentences)) <= {Sentence}:
+        if all(issubclass(kind, Sentence) for kind in set(map(type, sentences))):
             return sentences
     raise TypeError(
         "this takes a list of Sentence objects, such as [Sentence(['The', 'dog'])]. "
@@ -260,7 +399,7 @@ def _checked(sentences: Iterable[Sentence]) -> list[Sentence]:
     )
 
 
-def _text_of(value: object) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, str):
         return value
     # As pandas, NumPy and Polars print what is missing.

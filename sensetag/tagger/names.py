@@ -2,86 +2,114 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sensetag.core.arrays import Floats, Integers, hash_runs, ranges
-from sensetag.corpora.sentence import Sentence
-from sensetag.tagger.decoder import Decoder
+from sensetag.tagger.contexts import document_numbers as document_numbers  # MOVED
+from sensetag.tagger.decoder import Decoder, Scores
 from sensetag.tagger.features.batch import Batch
-from sensetag.tagger.scores import Scores
 
-# No single mention can rule a class out for the others.
-_DOUBT = 0.05
+# Added to each probability, so that no single mention can rule a class out for the others.
+_SMOOTHING = 0.05
 # A mention keeps its own class where its context favours that by more than 1 / this.
 _EXCEPTION = 0.01
 
 
-def document_numbers(sentences: Sequence[Sentence]) -> Integers:
-    """Consecutive sentences of a document share a number. A bare `Sentence(words)` has its own."""
-    places = [(each.source, each.document) for each in sentences]
-    before = [None, *places]
-    return np.cumsum([a != b or a == ("text", None) for a, b in zip(places, before, strict=False)])
+class Mentions(NamedTuple):
+    """Capitalised noun spans. Each array has a row for each.
+
+    Attributes:
+        starts: The span's first token.
+        lengths: Its number of tokens.
+        is_mid_sentence: Whether a token of its sentence precedes it.
+        names: A hash of its document and its words.
+        scores: The calibrated score of each class of nouns, shape (mentions, classes).
+    """
+
+    starts: Integers
+    lengths: Integers
+    is_mid_sentence: NDArray[np.bool_]
+    names: Integers
+    scores: Floats
 
 
-class Mentions:
-    """Capitalised noun spans, gathered batch by batch. Tokens are numbered across the batches."""
+class NamePool:
+    """Gathers mentions batch by batch. Tokens are numbered across the batches."""
 
     def __init__(self, decoder: Decoder, temperature: float) -> None:
-        self._class_count, self._temperature = len(decoder.classes), temperature
-        self._is_noun = np.array([label.startswith("B-noun.") for label in decoder.labels])
-        self._nouns = np.flatnonzero(self._is_noun)
-        self._parts: list[tuple[Integers, Integers, NDArray[np.bool_], Integers, Floats]] = []
-        self._tokens = 0
+        self._class_count = len(decoder.classes)
+        self._temperature = np.float32(temperature)
+        self._opens_noun = np.array([label.startswith("B-noun.") for label in decoder.labels])
+        self._noun_labels = np.flatnonzero(self._opens_noun)
+        self._batches: list[Mentions] = []
+        self._token_count = 0
 
     def add(self, batch: Batch, scores: Scores, path: Integers, documents: Integers) -> None:
-        """`documents` has a number for each sentence."""
-        if not len(self._nouns):
+        """Note a batch's mentions. `path` has its labels, and `documents` a number a sentence."""
+        if not len(self._noun_labels):
             return
         is_capitalised = batch.is_capitalised[batch.types]
-        starts = np.flatnonzero(is_capitalised & self._is_noun[path])
-        openings = np.append(np.flatnonzero(path <= self._class_count), len(path))
-        stops = openings[np.searchsorted(openings, starts, side="right")]
-        starts, sizes = (each[is_capitalised[stops - 1]] for each in (starts, stops - starts))
+        starts = np.flatnonzero(is_capitalised & self._opens_noun[path])
+        boundaries = np.append(np.flatnonzero(path <= self._class_count), len(path))
+        stops = boundaries[np.searchsorted(boundaries, starts, side="right")]
+        ends_in_capital = is_capitalised[stops - 1]
+        lengths = (stops - starts)[ends_in_capital]
+        starts = starts[ends_in_capital]
 
-        rows = scores.at(starts)[:, self._nouns]
-        inside = scores.at(ranges(starts + 1, sizes - 1))[:, self._nouns + self._class_count]
-        np.add.at(rows, np.repeat(np.arange(len(starts)), sizes - 1), inside)
-        rows /= np.float32(self._temperature)
+        span_scores = scores.at(starts)[:, self._noun_labels]
+        inside_tokens = ranges(starts + 1, lengths - 1)
+        inside_scores = scores.at(inside_tokens)[:, self._noun_labels + self._class_count]
+        np.add.at(span_scores, np.repeat(np.arange(len(starts)), lengths - 1), inside_scores)
+        span_scores /= self._temperature
 
-        # A name is known by a hash of its document and its words.
         sentences = np.searchsorted(batch.starts, starts, side="right") - 1
-        names = hash_runs(batch.hashes[batch.types], starts, sizes) + documents[sentences]
-        is_inner = starts > batch.starts[sentences]
-        self._parts.append((starts + self._tokens, sizes, is_inner, names, rows))
-        self._tokens += len(path)
+        names = hash_runs(batch.hashes[batch.types], starts, lengths) + documents[sentences]
+        is_mid_sentence = starts > batch.starts[sentences]
+        starts += self._token_count
+        self._batches.append(Mentions(starts, lengths, is_mid_sentence, names, span_scores))
+        self._token_count += len(path)
 
-    def settle(self, path: Integers, confidences: Floats | None, by_class: Floats | None) -> None:
-        """Give each mention the class that it and its namesakes favour. Spans keep their extent."""
-        if not self._parts:
+    def settle(
+        self, path: Integers, confidences: Floats | None, class_probabilities: Floats | None
+    ) -> None:
+        """Give each mention the class that it and its namesakes favour, in the given arrays.
+
+        Spans keep their extent.
+        """
+        if not self._batches:
             return
-        starts, sizes, is_inner, names, rows = map(np.concatenate, zip(*self._parts, strict=True))
-        names = np.unique(names, return_inverse=True)[1]
+        mentions = Mentions(*map(np.concatenate, zip(*self._batches, strict=True)))
+        _, names = np.unique(mentions.names, return_inverse=True)
         # A word that is capitalised only at the start of a sentence is no name.
-        is_name = (np.bincount(names, is_inner) > 0) & (np.bincount(names) > 1)
-        alone = _softmax(rows[is_name[names]])
-        starts, sizes, names = (each[is_name[names]] for each in (starts, sizes, names))
-        evidence = np.log(alone + _DOUBT)
+        is_name = np.bincount(names, mentions.is_mid_sentence) > 0
+        is_pooled = (is_name & (np.bincount(names) > 1))[names]
+        starts = mentions.starts[is_pooled]
+        lengths = mentions.lengths[is_pooled]
+        names = names[is_pooled]
+
+        own = _softmax(mentions.scores[is_pooled])
+        evidence = np.log(own + _SMOOTHING)
         totals = np.column_stack([np.bincount(names, column) for column in evidence.T])
-        pooled = alone * (_softmax(totals[names] - evidence) + _EXCEPTION)
+        from_namesakes = _softmax(totals[names] - evidence)
+        pooled = own * (from_namesakes + _EXCEPTION)
         pooled /= pooled.sum(axis=1, keepdims=True)
 
-        tokens, mentions = ranges(starts, sizes), np.repeat(np.arange(len(starts)), sizes)
-        before, after = np.searchsorted(self._nouns, path[starts]), pooled.argmax(axis=1)
-        path[tokens] += (self._nouns[after] - path[starts])[mentions]
+        tokens = ranges(starts, lengths)
+        mention_of_token = np.repeat(np.arange(len(starts)), lengths)
+        old_classes = np.searchsorted(self._noun_labels, path[starts])
+        # The labels B- and I- of a class lie a fixed distance apart, so both shift alike.
+        shifts = self._noun_labels[pooled.argmax(axis=1)] - path[starts]
+        path[tokens] += shifts[mention_of_token]
         if confidences is not None:
-            gains = pooled.max(axis=1) / alone[np.arange(len(starts)), before]
-            confidences[tokens] = np.minimum(confidences[tokens] * gains[mentions], 1)
-        if by_class is not None:
-            cells = tokens[:, None], self._nouns
-            by_class[cells] = by_class[cells].sum(axis=1, keepdims=True) * pooled[mentions]
+            gains = pooled.max(axis=1) / own[np.arange(len(starts)), old_classes]
+            confidences[tokens] = np.minimum(confidences[tokens] * gains[mention_of_token], 1)
+        if class_probabilities is not None:
+            cells = (tokens[:, None], self._noun_labels)
+            noun_probabilities = class_probabilities[cells].sum(axis=1, keepdims=True)
+            class_probabilities[cells] = noun_probabilities * pooled[mention_of_token]
 
 
 def _softmax(scores: Floats) -> Floats:

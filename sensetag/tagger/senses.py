@@ -144,7 +144,7 @@ class SenseScores:
     unit_lengths: Integers
     names: SynsetNames
 
-    def choose(self, path: Integers, span_lengths: Integers) -> tuple[Integers, Floats]:
+    def choose(self, path: Integers, span_lengths: Integers) -> tuple[list[str | None], Floats]:
         """Return each span's likeliest sense among those that have its class and its words.
 
         Args:
@@ -152,8 +152,7 @@ class SenseScores:
             span_lengths: The length of the span that starts at each token, or 0.
 
         Returns:
-            For each token, its sense's row in `names` or -1, and that sense's probability given
-            the span.
+            For each token, its sense's name or None, and that sense's probability given the span.
         """
         candidates = self.candidates
         tokens = candidates.owners
@@ -175,7 +174,7 @@ class SenseScores:
         rows[(span_lengths == 1) & self.names.is_individual[rows]] = -1
         shares = np.zeros(len(path), np.float32)
         shares[with_sense] = probabilities[best] / totals[with_sense]
-        return rows, np.where(rows < 0, np.float32(0), shares)
+        return self.names.at(rows), np.where(rows < 0, np.float32(0), shares)
 
 
 def type_forms(batch: Batch) -> list[str]:

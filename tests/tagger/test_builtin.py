@@ -49,8 +49,6 @@ def test_italian_contractions_whole_and_split():
 
 @pytest.fixture(scope="module", params=["en", "en-large"])
 def english(request):
-    if request.param == "en-large":
-        pytest.importorskip("transformers")
     return sensetag.load(request.param)
 
 
@@ -105,7 +103,7 @@ def test_the_words_of_a_list_are_not_taken_for_verbs(english):
     assert len(found) == 6
 
 
-@pytest.mark.parametrize("name", ["it", "multi"])
+@pytest.mark.parametrize("name", ["it", "it-large", "multi"])
 def test_nor_are_those_of_an_italian_list(mini_wordnet, name):
     if name == "multi":
         pytest.importorskip("transformers")

@@ -88,7 +88,7 @@ def test_a_model_that_has_tagged_can_be_pickled(en):
 
 def test_a_model_of_one_language_refuses_another():
     assert sensetag.load("en", "English").language == "en"
-    with pytest.raises(SensetagError, match='model="multi"'):
+    with pytest.raises(SensetagError, match='model="es-large"'):
         sensetag.load("en", "es")
 
 

@@ -1,21 +1,21 @@
-from dataclasses import dataclass
-
 import numpy as np
 import pytest
 
 from sensetag import Model, Sentence
-from sensetag.tagger.decoder import Decoder
+from sensetag.tagger.decoder import Decoder, Scores
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.inputs import Inputs
-from sensetag.tagger.scores import Scores
+from sensetag.tagger.systems import Scorer
 
 # How much the word before it favours a place over a person, for a capitalised word.
 CUES = {"in": 3, "with": -1, "said": -8, "": -1}
 
 
-@dataclass
-class Cues:
+class Cues(Scorer):
     kind = "cues"
+
+    def write(self, draft):
+        raise NotImplementedError
 
     def scores(self, batch):
         rows = []
@@ -63,7 +63,7 @@ def test_other_documents_and_bare_sentences_stand_apart(documents):
 
 
 def test_the_pool_spans_batches(monkeypatch):
-    monkeypatch.setattr("sensetag.tagger.labelling.BATCH_TOKENS", 2)
+    monkeypatch.setattr(Cues, "batch_tokens", 2)
     assert classes("with Bath", "", "no name", "in Bath", "in Bath") == 3 * ["location"]
 
 

@@ -99,7 +99,7 @@ class SynsetNames:
     def _starts(self) -> Integers:
         return np.append(0, np.flatnonzero(self.text == ord(" ")) + 1)
 
-    def names(self, rows: Integers) -> list[str | None]:
+    def at(self, rows: Integers) -> list[str | None]:
         """Return the name at each row, and None for -1."""
         distinct, places = np.unique(rows, return_inverse=True)
         starts = self._starts[distinct].tolist()
