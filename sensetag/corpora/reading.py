@@ -33,8 +33,10 @@ from sensetag.corpora.text.tokeniser import Tokeniser
 logger = logging.getLogger(__name__)
 
 _FORMAT_ALIASES = {"csv": "table", "tsv": "table", "json": "jsonl", "tei": "xml", "txt": "text"}
-# The formats in which a line makes sense without the lines before it.
-_LIVE_FORMATS = ("jsonl", "text")
+# In live input of these formats, each line is read without the lines before it.
+_LIVE_BY_LINE = (None, "jsonl", "text")
+# These answer each row or sentence, once its last line has come.
+_LIVE_BY_RECORD = ("table", "columns", "conllu", "dimsum")
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,8 @@ class Reading(ReadOptions):
                 raise _conflict(Option("columns"), Option("text_column"))
             if self.format not in (None, "columns"):
                 raise _conflict(Option("columns"), Option("format", self.format))
-        if self.live and self._format_name not in (None, *_LIVE_FORMATS):
-            other = Option("columns") if self.columns else Option("format", self.format)
-            raise _conflict(Option("live"), other)
+        if self.live and self._format_name not in _LIVE_BY_LINE + _LIVE_BY_RECORD:
+            raise _conflict(Option("live"), Option("format", self.format))
 
     @property
     def _format_name(self) -> str | None:
@@ -70,7 +71,8 @@ class Reading(ReadOptions):
     def open(self, path: str | Path | Source, tokeniser: Tokeniser | None = None) -> Opened:
         """Return the format of a file, and its blocks. It is read once, so it may be a pipe."""
         source = path if isinstance(path, Source) else self.source(path)
-        open_file = LiveLines.open if self.live else _open_as_first_match
+        is_by_line = self.live and self._format_name in _LIVE_BY_LINE
+        open_file = LiveLines.open if is_by_line else _open_as_first_match
         options = replace(self, format=self._format_name) if self.format else self
         return open_file(source, options, tokeniser or Tokeniser())
 
@@ -225,7 +227,12 @@ def report_format(path: str | Path, format: Format) -> None:
 
 
 def read_documents(
-    paths: Paths, format: str | None = None, encoding: str = "utf-8", text_column: str | None = None
+    paths: Paths,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    text_column: str | None = None,
+    *,
+    header: bool | None = None,
 ) -> Iterator[Document]:
     """Yield the documents of files in any format, each whole: its `text` is what offsets count.
 
@@ -234,8 +241,9 @@ def read_documents(
         format: The format, as for `--from`. By default each file's own.
         encoding: The encoding of files of text.
         text_column: The name or the number of a table's column that holds the text.
+        header: Whether a table's first row names its columns. By default its shape decides.
     """
-    blocks = Reading(format, None, encoding, text_column).blocks(paths)
+    blocks = Reading(format, None, encoding, text_column, header=header).blocks(paths)
     parts = (part for found, block in blocks for part in found.documents(block, INPUT_FIELDS))
     for document_parts in _group_by_document(parts):
         yield _join_parts(list(document_parts))
@@ -250,6 +258,7 @@ def read_sentences(
     *,
     text_column: str | None = None,
     lines: bool = False,
+    header: bool | None = None,
 ) -> Iterator[Sentence]:
     """Yield the sentences of files in any format, with any labels as IOB2.
 
@@ -261,14 +270,20 @@ def read_sentences(
         tokeniser: What splits raw text, such as a model's `tokeniser`. By default, English rules.
         text_column: The name or the number of a table's column that holds the text.
         lines: Whether each line of raw text is one sentence.
+        header: Whether a table's first row names its columns. By default its shape decides.
     """
-    reading = Reading(format, columns, encoding, text_column, lines)
+    reading = Reading(format, columns, encoding, text_column, lines, header)
     for batch in reading.batches(path, tokeniser or Tokeniser(), FIELDS):
         yield from batch
 
 
 def read_corpus(
-    paths: Paths, format: str | None = None, columns: ColumnNames = None, encoding: str = "utf-8"
+    paths: Paths,
+    format: str | None = None,
+    columns: ColumnNames = None,
+    encoding: str = "utf-8",
+    *,
+    header: bool | None = None,
 ) -> list[Sentence]:
     """Return the labelled sentences of some files, as one corpus to train or test on.
 
@@ -277,8 +292,9 @@ def read_corpus(
         format: The format, as for `--from`. By default each file's own.
         columns: What each column of a column file holds, such as `"form,pos,_,label"`.
         encoding: The encoding of the files.
+        header: Whether a table's first row names its columns. By default its shape decides.
     """
-    reading = Reading(format, columns, encoding)
+    reading = Reading(format, columns, encoding, header=header)
     corpus = [pair for path in as_paths(paths) for pair in _read_labelled(reading, path)]
     if not any(found.labels_modifiers for found, _ in corpus):
         return [sentence for _, sentence in corpus]

@@ -4,7 +4,7 @@ import codecs
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -32,6 +32,11 @@ _WORD = re.compile(r"[^\W_]\S*")
 def count_words(text: str) -> int:
     """Return the number of runs between spaces that hold a letter or a digit."""
     return len(_WORD.findall(text))
+
+
+def has_words(text: str) -> bool:
+    """Return whether `text` holds a letter or a digit."""
+    return _WORD.search(text) is not None
 
 
 class Omissions:
@@ -98,6 +103,7 @@ class Source:
     ) -> None:
         self.name = str(path)
         self.encoding = encoding
+        self.live = live
         self.suffix = "" if self.name == "-" else files.plain_name(path).suffix.lower()
         self.omissions = Omissions()
         # A generator that held `self` would keep a faulty file open until the collector ran.
@@ -120,6 +126,14 @@ class Source:
         is_whole_file = len(self.start) < min(_SAMPLE_CHARACTERS, files.BLOCK_CHARACTERS // 2)
         is_last_line_cut = len(lines) > _SAMPLE_LINES or not is_whole_file
         return lines[:-1] if is_last_line_cut and len(lines) > 1 else lines
+
+    def extend_start(self, is_enough: Callable[[str], object]) -> None:
+        """Read on until `start` is enough to tell a layout by, as live input needs."""
+        while len(self.start) < _SAMPLE_CHARACTERS and not is_enough(self.start):
+            piece = next(self._pieces, None)
+            if piece is None:
+                return
+            self.start += piece
 
     def pieces(self) -> Iterator[str]:
         """Return all the text, in pieces of bounded size."""

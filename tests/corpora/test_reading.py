@@ -109,9 +109,9 @@ def test_live_input_gives_each_line_before_the_next_is_written(pipe):
         next(batches)
 
 
-def test_live_input_is_refused_in_formats_that_span_lines():
-    with pytest.raises(SensetagError, match='`live` does not go with `format="conllu"`'):
-        Reading("conllu", live=True)
+def test_live_input_is_refused_in_formats_that_are_read_whole():
+    with pytest.raises(SensetagError, match='`live` does not go with `format="html"`'):
+        Reading("html", live=True)
 
 
 def test_one_path_is_no_list_of_letters(tmp_path):

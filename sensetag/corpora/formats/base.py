@@ -187,12 +187,14 @@ def split_into_blocks(
     """
     rest = Block("", source.name)
     for piece in pieces:
-        # Cutting only once more text has come keeps a short file in one block.
-        length = find_cut(rest.text) if piece else 0
+        # A file is cut only once more text has come, which keeps a short one in one block.
+        ready = rest.text + piece if source.live else rest.text
+        length = find_cut(ready) if piece else 0
+        rest = replace(rest, text=rest.text + piece)
         if length:
             yield rest.part(0, length)
             rest = rest.part(length)
-        elif len(rest.text) > MAX_SENTENCE_CHARACTERS:
+        elif len(ready) > MAX_SENTENCE_CHARACTERS:
             raise InputError(
                 source.name,
                 rest.line,
@@ -200,7 +202,6 @@ def split_into_blocks(
                 "line after each sentence, or for running text give ",
                 Option("format", "text"),
             )
-        rest = replace(rest, text=rest.text + piece)
     if rest.text or not rest.offset:
         yield rest
 

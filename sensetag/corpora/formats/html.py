@@ -1,83 +1,240 @@
-"""Web pages: the text that a reader sees, without menus, forms and code."""
+"""Web pages: the text that a reader sees, without the site's menus, forms and code."""
 
 import re
-from typing import Any
+from functools import cached_property
 
 from sensetag.core.errors import InputError
-from sensetag.corpora.formats.markup import Role, mark_role, name_of, prose_of
+from sensetag.corpora.formats.extraction import (
+    FOOTNOTE_MARKS,
+    Element,
+    Gap,
+    ProseWriter,
+    Role,
+    TreeReader,
+    name_of,
+    text_of,
+)
 from sensetag.corpora.formats.text import Prose
-from sensetag.corpora.source import Source
+from sensetag.corpora.source import Source, count_words, has_words
+from sensetag.corpora.text.languages.base import words
 
-_START = re.compile(r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+)?html\b", re.I | re.S)
+_PAGE_START = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+)?html\b", re.I | re.S
+)
 # A piece of a page, or wikiextractor's output: neither is well-formed XML.
-_FRAGMENT = re.compile(r"\s*<(head|body|div|p|h[1-6]|article|section|ul|table|doc)[\s>]", re.I)
-_OUR_OWN = '<meta name="generator" content="sensetag '
-_HIDDEN = re.compile(r"display\s*:\s*none")
+_FRAGMENT_START = re.compile(
+    r"\s*<(head|body|div|p|h[1-6]|article|section|ul|table|doc)[\s>]", re.I
+)
+_OUR_GENERATOR = '<meta name="generator" content="sensetag '
 
-_PARAGRAPHS = """address article aside blockquote body caption center dd details div dl doc dt
-    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main ol p pre
+BLOCK_ELEMENTS = words(
+    """address article aside blockquote body caption center dd details dialog div dl doc dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p
     section summary table td th tr ul"""
-_SKIPPED = """audio button canvas datalist del head iframe math nav noscript object rp rt script
-    select style svg template textarea title video"""
-_ROLES = {
-    **dict.fromkeys(_PARAGRAPHS.split(), Role.PARAGRAPH),
-    **dict.fromkeys(_SKIPPED.split(), Role.SKIPPED),
-    "br": Role.LINE,
-    "label": Role.WORD,
-    "input": Role.WORD,
+)
+VOID_ELEMENTS = words("area base br col embed hr img input link meta source track wbr")
+
+_MENUS = "menus"
+_SITE_PARTS = "the site's header, footer and sidebars"
+_HIDDEN = "hidden text"
+_KINDS_BY_ELEMENT = {
+    "title": "page titles",
+    "del": "deleted text",
+    "math": "formulas",
+    "svg": "text in drawings",
+    "template": _HIDDEN,
+    **dict.fromkeys(["rp", "rt"], "ruby annotations"),
+    **dict.fromkeys(["button", "datalist", "select", "textarea"], "form controls"),
+    **dict.fromkeys(["audio", "canvas", "iframe", "noscript", "object", "video"], "fallback text"),
 }
+# By ARIA's `role`, or by `epub:type`.
+_KINDS_BY_ROLE = {
+    **dict.fromkeys(["navigation", "menu", "menubar", "search", "doc-toc"], _MENUS),
+    **dict.fromkeys(["banner", "contentinfo"], _SITE_PARTS),
+}
+_NOTE_MARK_ROLES = words("doc-noteref doc-backlink noteref backlink")
+_NOTE_ROLES = words("doc-footnote footnote sidenote marginnote")
+_NOT_DISPLAYED = r"(?i)display\s*:\s*none|visibility\s*:\s*hidden"
+_PAGE_NUMBER_ROLE = re.compile(r"(?i)page-?(?:num|break|no\b)")
+_CODE_CLASS = r"(?i)highlight|\bcode\b|sourcecode|programlisting|\blang(?:uage)?-"
 
 
 class Html(Prose):
-    name, title = "html", "HTML"
+    name = "html"
+    title = "HTML"
     suffixes = (".html", ".htm", ".xhtml")
 
     @classmethod
     def recognises(cls, source: Source) -> bool:
-        fragment = source.suffix != ".xml" and _FRAGMENT.match(source.start)
-        is_closed = fragment and f"</{fragment[1]}>" in source.start
-        return source.suffix in cls.suffixes or bool(is_closed or _START.match(source.start))
+        if source.suffix in cls.suffixes or _PAGE_START.match(source.start):
+            return True
+        fragment = _FRAGMENT_START.match(source.start)
+        return bool(fragment and source.suffix != ".xml" and f"</{fragment[1]}>" in source.start)
 
     @classmethod
-    def prose(cls, source: Source) -> str:
-        if _OUR_OWN in source.start[:2000]:
+    def extract(cls, source: Source, writer: ProseWriter) -> None:
+        if _OUR_GENERATOR in source.start[:2000]:
             problem = "this is a page that sensetag made. Move it away from the texts"
             raise InputError(source.name, None, problem)
-        return html_prose(source.text(), source.name)
+        root = read_html(source.text(), source.name, writer, may_be_site=True)
+        if not has_words(writer.text):
+            # The browser would have made the text.
+            for script in root.iter("script"):
+                writer.omissions.add("scripts", text_of(script))
 
 
-def html_prose(text: str, source: str) -> str:
+def read_html(html: str, source: str, writer: ProseWriter, may_be_site: bool = False) -> Element:
+    """Write the text of some HTML, and return its tree.
+
+    Unless `may_be_site`, as in a book, every `<header>`, `<footer>` and `<aside>` is text.
+    """
     from lxml import etree
 
+    # A browser shows what follows the end of a page.
+    html = re.sub(r"(?i)</(?:body|html)\s*>", "", html)
+    # XHTML may close any element at once, which a parser of HTML does not expect.
+    html = re.sub(r"<([\w:]++)(\s[^<>]*+)?(?<=/)>|<([\w:]++)/>", _with_end_tag, html)
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    # A browser shows what follows the end of a page, and XHTML may close any element at once.
-    text = re.sub(
-        r"</(?:body|html)\s*>|<(?:script|title|style|iframe)\b[^<>]*/>", "", text, flags=re.I
-    )
-    root = etree.fromstring(text.encode(), parser) if text.strip() else None
+    root = etree.fromstring(html.encode(), parser) if html.strip() else None
     for fault in parser.error_log.filter_from_fatals():
         problem = "its tags are nested too deeply to be read. Close them, or export its text"
         raise InputError(source, fault.line, problem)
-    return "" if root is None else prose_of(root, _role)
+    if root is None:
+        return etree.Element("html")
+    _HtmlReader(writer, root, may_be_site).read(root)
+    return root
 
 
-def _role(element: Any) -> Role:
-    name = name_of(element)
-    if element.attrib and (
-        "hidden" in element.attrib
-        or _HIDDEN.search(element.get("style", ""))
-        or element.get("role")
-        in ("navigation", "banner", "contentinfo", "doc-noteref", "doc-backlink")
-        or "pagenum" in element.get("class", "")
-    ):
-        return Role.SKIPPED
-    if name in ("header", "footer", "aside"):
-        # An article's own header holds its title. The site's is the same on every page.
-        is_own = next(element.iterancestors("article", "main", "section"), None) is not None
-        return Role.PARAGRAPH if is_own else Role.SKIPPED
-    if name == "code" and element.getparent().tag == "pre":
-        return Role.SKIPPED
-    is_link = name == "a" and "#" in element.get("href", "")
-    return mark_role(element, name == "sup", is_link) or _ROLES.get(name, Role.INLINE)
+def _with_end_tag(tag: re.Match[str]) -> str:
+    name = tag[1] or tag[3]
+    start_tag = tag[0].removesuffix("/>")
+    # In `<a href=/news/>`, the slash belongs to the address.
+    if name.lower() in VOID_ELEMENTS or (tag[2] and start_tag[-1] not in "\"' \n"):
+        return tag[0]
+    return f"{start_tag}></{name}>"
+
+
+class _HtmlReader(TreeReader):
+    def __init__(self, writer: ProseWriter, root: Element, may_be_site: bool) -> None:
+        super().__init__(writer)
+        self._root = root
+        self._may_be_site = may_be_site
+
+    def enter(self, element: Element) -> Role:
+        name = name_of(element)
+        if name in ("script", "style"):
+            return Role.DONE
+        roles = element.get("role", "").split() + element.get("epub:type", "").split()
+        classes = element.get("class", "").split()
+        if _is_page_number(element, roles + classes):
+            self.writer.omit("page numbers", text_of(element))
+            return Role.DONE
+        if _NOTE_MARK_ROLES.intersection(roles) and count_words(text_of(element)) <= 1:
+            self.writer.omit(FOOTNOTE_MARKS, text_of(element))
+            return Role.DONE
+        # E-readers hide a note until its mark is touched.
+        if name in ("aside", "span") and _NOTE_ROLES.intersection(roles + classes):
+            is_mark = name == "span" and count_words(text_of(element)) <= 1
+            return self._enter_inline(element, name) if is_mark else Role.NOTE
+        kind = self._kind_of_non_text(element, name, roles)
+        if kind:
+            return self.omit(kind, element, _gap_in_place_of(name, kind))
+        if name == "pre":
+            return Role.PREFORMATTED
+        return Role.PARAGRAPH if name in BLOCK_ELEMENTS else self._enter_inline(element, name)
+
+    def _enter_inline(self, element: Element, name: str) -> Role:
+        if name == "br":
+            self.writer.break_line()
+        elif name == "img":
+            return self._enter_image(element)
+        elif name in ("label", "input"):
+            return Role.WORD
+        elif name == "sup":
+            is_link = element.find(".//a") is not None
+            return self.read_possible_mark(element, is_raised=True, is_link=is_link)
+        elif name == "a" and "#" in element.get("href", ""):
+            if text_of(element).strip() in ("¶", "#", "↩", "↩\ufe0e"):
+                return Role.DONE
+            is_raised = text_of(element) == element.findtext("sup")
+            return self.read_possible_mark(element, is_raised, is_link=True)
+        return Role.INLINE
+
+    def _enter_image(self, image: Element) -> Role:
+        description = image.get("alt", "")
+        if re.fullmatch(r"[\"“‘]?[A-Z]", description):
+            # An ornamental first letter.
+            self.writer.write(description)
+            return Role.DONE
+        self.writer.omissions.add("descriptions of images", description)
+        return Role.WORD
+
+    def _kind_of_non_text(self, element: Element, name: str, roles: list[str]) -> str | None:
+        """Return the kind of thing that an element is marked as, or None if it is text."""
+        if name in _KINDS_BY_ELEMENT:
+            return _KINDS_BY_ELEMENT[name]
+        if name == "pre" and _is_code(element):
+            return "code"
+        style = element.get("style")
+        if "hidden" in element.attrib or (style and re.search(_NOT_DISPLAYED, style)):
+            # A script shows such a page once it has loaded.
+            return None if name in ("html", "body") else _HIDDEN
+        kind = _MENUS if name == "nav" else next(filter(None, map(_KINDS_BY_ROLE.get, roles)), None)
+        if not kind and name in ("header", "footer", "aside") and self._is_site_part(element):
+            kind = _SITE_PARTS
+        # An element that was left unclosed takes in the rest of the page.
+        return None if kind and element in self._content_holders else kind
+
+    def _is_site_part(self, element: Element) -> bool:
+        """Return whether a header, footer or aside is plainly the site's, and not the text's."""
+        owners = ("article", "main", "section", "blockquote", "figure", "header", "footer", "aside")
+        if not self._may_be_site or next(element.iterancestors(*owners), None) is not None:
+            return False
+        own_words = _words_in(element)
+        link_words = sum(_words_in(link) for link in element.iterfind(".//a[@href]"))
+        if 2 * link_words > own_words:
+            return True
+        has_heading = any(True for _ in element.iter("h1", "h2", "h3"))
+        if not link_words and (has_heading or element.tag == "aside"):
+            return False
+        return bool(self._content_holders) or (self._has_menu and 2 * own_words < self._page_words)
+
+    @cached_property
+    def _content_holders(self) -> set[Element]:
+        """The elements that are marked as the page's content, and all those around them."""
+        marked = self._root.xpath("//main | //*[@role='main']") or self._root.xpath("//article")
+        return {holder for each in marked for holder in (each, *each.iterancestors())}
+
+    @cached_property
+    def _has_menu(self) -> bool:
+        return self._root.find(".//nav") is not None
+
+    @cached_property
+    def _page_words(self) -> int:
+        return _words_in(self._root)
+
+
+def _words_in(element: Element) -> int:
+    return count_words(" ".join(element.itertext()))
+
+
+def _is_page_number(element: Element, marks: list[str]) -> bool:
+    """Return whether an element is marked as a page break, and holds no more than its number."""
+    if not any(map(_PAGE_NUMBER_ROLE.search, marks)):
+        return False
+    number = r"(?i)\W*+(?:(?:pg|page|p)\W*+)?(?:\d+|[ivxlc]+)\W*+"
+    return bool(re.fullmatch(number, text_of(element)))
+
+
+def _is_code(pre: Element) -> bool:
+    """Return whether a `<pre>` is marked as code. Any other may be verse, or a whole book."""
+    classes = f"{pre.get('class', '')} {pre.getparent().get('class', '')}"
+    return pre.find("code") is not None or bool(re.search(_CODE_CLASS, classes))
+
+
+def _gap_in_place_of(name: str, kind: str) -> Gap:
+    if kind in (_HIDDEN, "deleted text", "ruby annotations"):
+        return Gap.NONE
+    return Gap.PARAGRAPH if name in BLOCK_ELEMENTS or name == "pre" else Gap.WORD

@@ -1,27 +1,92 @@
-"""Markdown, without its marks, addresses, blocks of code and front matter."""
+"""Markdown, without its marks, addresses, fenced code and front matter."""
 
 import re
+from collections import defaultdict
 
-from sensetag.corpora.formats.html import html_prose
+from sensetag.corpora.formats.extraction import FOOTNOTE_MARKS, ProseWriter
+from sensetag.corpora.formats.html import BLOCK_ELEMENTS, VOID_ELEMENTS, read_html
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.source import Source
+from sensetag.corpora.text.languages.base import words
 
-_FRONT_MATTER = re.compile(
-    r"\A(---|\+\+\+)[ \t]*\n\s*[\w\"-]+ ?[:=].*?\n(?:\1|\.\.\.)[ \t]*\n", re.S
+_FENCED_START = r"(?s)\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
+_SETTING = r"[\"']?([\w.-]+(?: [\w.-]+)?)[\"']? *[:=](.*)"
+_USUAL_KEYS = words(
+    "title author authors date description tags layout categories output abstract summary"
 )
 # CommonMark has no footnotes, and would take a short one for a link's address.
-_FOOTNOTE_MARK = re.compile(r"\[\^[\w-]{1,30}\](?:: *)?")
+_FOOTNOTE_MARK = r"\[\^[\w-]{1,30}\](?:: *)?"
+# It would also take `[Ann]: Yes.` for the definition of a link, and show nothing.
+_DEFINITION_WITHOUT_ADDRESS = r"(?m)^ {0,3}(?=\[[^\]\n]{1,200}\]:(?!\s*+\S*?(?:[/#]|\w[.:]\w|<>)))"
+
+_TAG = r"(?<!\]\()<(?P<end>/?)(?P<name>[A-Za-z][\w-]*+)(?P<attributes>(?:\s[^<>]*+)?)/?>"
+_ATTRIBUTES = r"""(?x)(?: \s++ (?: [\w:.-]++ \s*+=\s*+ (?:"[^"]*+"|'[^']*+'|\S++)
+    | (?:controls|autoplay|loop|muted|open|hidden|allowfullscreen|async|defer|markdown)\b ) )*+
+    \s*+ /?"""
+# These hide nothing if they are never closed.
+_NEEDS_NO_END = (BLOCK_ELEMENTS - {"nav"}) | VOID_ELEMENTS | {"a", "b", "i", "font", "span"}
+# A noncharacter, which stands for a literal `<` while Markdown is parsed.
+_LESS_THAN = "\ufdd0"
 
 
 class Markdown(Prose):
-    name, title = "markdown", "Markdown"
+    name = "markdown"
+    title = "Markdown"
     suffixes = (".md", ".markdown", ".rmd", ".qmd")
 
     @classmethod
-    def prose(cls, source: Source) -> str:
+    def extract(cls, source: Source, writer: ProseWriter) -> None:
         from markdown_it import MarkdownIt
 
-        text = _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", source.text()))
+        text = re.sub(r"\r\n?", "\n", source.text())
+        fenced = re.match(_FENCED_START, text)
+        if fenced and _is_front_matter(fenced[2]):
+            writer.omissions.add("front matter", fenced[2])
+            text = text[fenced.end() :]
+        writer.omissions.add(FOOTNOTE_MARKS, " ".join(re.findall(_FOOTNOTE_MARK, text)))
+        text = re.sub(_FOOTNOTE_MARK, "", text)
+        text = re.sub(_DEFINITION_WITHOUT_ADDRESS, r"\\", text)
         parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100})
-        page = parser.enable(["table", "strikethrough"]).render(_FOOTNOTE_MARK.sub("", text))
-        return html_prose(page, source.name)
+        parser.enable(["table", "strikethrough"])
+        # Writers indent their paragraphs and their verse, so only fences mark code.
+        parser.disable("code")
+        html = parser.render(_protect_stray_tags(text))
+        read_html(html.replace(_LESS_THAN, "&lt;"), source.name, writer)
+
+
+def _is_front_matter(block: str) -> bool:
+    """Return whether the text between two rules is YAML or TOML, and not prose or dialogue."""
+    lines = [line for line in block.splitlines() if line[:1] not in " \t#-[]"]
+    matches = [re.fullmatch(_SETTING, line) for line in lines]
+    settings = {match[1]: match[2].strip() for match in matches if match}
+    if not settings or not all(matches):
+        return False
+    if _USUAL_KEYS.intersection(map(str.lower, settings)):
+        return True
+    has_sentence = any(value.endswith((".", "!", "?")) for value in settings.values())
+    return not has_sentence and all(key[0].islower() for key in settings)
+
+
+def _protect_stray_tags(text: str) -> str:
+    """Return `text` with a stand-in for each `<` that opens no HTML, as in `<audio cuts out>`."""
+    stray = set()
+    unclosed: dict[str, list[int]] = defaultdict(list)
+    for tag in re.finditer(_TAG, text):
+        name = tag["name"].lower()
+        if tag["end"]:
+            del unclosed[name][-1:]
+        elif not re.fullmatch(_ATTRIBUTES, tag["attributes"]):
+            stray.add(tag.start())
+        elif name not in _NEEDS_NO_END and not tag[0].endswith("/>"):
+            unclosed[name].append(tag.start())
+    stray.update(start for starts in unclosed.values() for start in starts)
+    last_comment_end = text.rfind("-->")
+    tag_or_link = re.compile(rf"{_TAG}|<[^\s<>]*[:@][^\s<>]*+>|(?<=\]\()<|<!(?i:doctype)")
+
+    def protected(bracket: re.Match[str]) -> str:
+        start = bracket.start()
+        if text.startswith("<!--", start):
+            return "<" if start < last_comment_end else _LESS_THAN
+        return "<" if start not in stray and tag_or_link.match(text, start) else _LESS_THAN
+
+    return re.sub("<", protected, text)

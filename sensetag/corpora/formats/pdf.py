@@ -1,26 +1,85 @@
-"""PDF (extra `documents`): the text of the pages, without running heads and page numbers."""
+"""PDF (extra `documents`): the text of the pages, without running heads and page numbers.
+
+A PDF marks nothing, so the position and the size of each line tell what it is.
+"""
 
 import logging
 import re
+import threading
+import unicodedata
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from typing import Any
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from sensetag.core.errors import InputError
 from sensetag.corpora.formats.archives import parsing
+from sensetag.corpora.formats.extraction import (
+    FOOTNOTE_MARKS,
+    Gap,
+    ProseWriter,
+    read_superscript,
+)
 from sensetag.corpora.formats.text import Prose
-from sensetag.corpora.source import Source
+from sensetag.corpora.source import Omissions, Source
 
 logger = logging.getLogger(__name__)
 
-_PAGE_NUMBER = re.compile(r"(?:page )?#(?: ?(?:of|/) ?#)?|[-–] ?# ?[-–]", re.I)
-_MIN_REPEATS = 3
+# PDFium allows no two calls at once, even on different documents.
+_PDFIUM_LOCK = threading.Lock()
+
+# PDFium marks the hyphen at the end of a line, and drops the line break.
+_LINE = r"[^\r\n\x02\ufffe]+[\x02\ufffe]?"
 # PDFium may break the line on either side of a raised number.
-_POSSIBLE_MARK = re.compile(r"(?<=[^\s\d])(?:\r\n)?(\d{1,3}(?:[,–-]\d{1,3})*)(\r\n(?=.))?")
+_POSSIBLE_SUPERSCRIPT = r"(?<=\S)(?:\r\n)?([-−]?\d{1,3}(?:[,–-]\d{1,3})*)(\r\n(?=.))?"
+# TeX draws an accent and its letter as two characters.
+_ACCENTS = "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛"
+_COMBINING_ACCENTS = str.maketrans(
+    _ACCENTS,
+    "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+)
+_POSSIBLE_DROP_CAP = r"(?m)^[\"“‘]?([A-ZÀ-Þ])(\s+)([^\W\d_]+)"
+_PAGE_NUMBER = r"(?i:page |p\. ?)?[-–—\[ ]*(?:\d+|[ivxlc]+)[-–—\] ]*(?: ?(?:of|/) ?\d+)?"
+
+# How many lines at the top and at the bottom of a page may be running heads.
+_EDGE_LINES = 3
+_LINE_CHARACTERS = 120
+_MARGIN_SHARE = 0.15
+_MIN_REPEATS = 3
+# In multiples of the usual distance between lines, or of their usual height.
+_WIDE_GAP = 1.4
+_LARGE_TYPE = 1.2
+_SMALL_TYPE = 0.92
+_DROP_CAP_TYPE = 1.8
+
+
+class _Box(NamedTuple):
+    """The room that a character has in its font, in points from the page's lower left corner."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def height(self) -> float:
+        return max(self.top - self.bottom, 1)
+
+
+@dataclass(eq=False)
+class _Line:
+    text: str
+    page: int
+    bottom: float
+    height: float
+    is_in_margin: bool
 
 
 class Pdf(Prose):
-    name, title = "pdf", "PDF"
+    name = "pdf"
+    title = "PDF"
     suffixes = (".pdf",)
 
     @classmethod
@@ -28,57 +87,259 @@ class Pdf(Prose):
         return b"%PDF-" in source.head[: 1024 if source.suffix == ".pdf" else 5]
 
     @classmethod
-    def prose(cls, source: Source) -> str:
-        with parsing(source, cls.title):
+    def extract(cls, source: Source, writer: ProseWriter) -> None:
+        data = source.data()
+        pages = []
+        with parsing(source, cls.title), _PDFIUM_LOCK:
             import pypdfium2
 
-            pages = []
-            with closing(pypdfium2.PdfDocument(source.data())) as document:
-                for page in document:
-                    with closing(page):
-                        pages.append(_lines(_without_marks(page.get_textpage())))
+            with closing(pypdfium2.PdfDocument(data)) as document:
+                for number, page in enumerate(document):
+                    with closing(page), closing(page.get_textpage()) as characters:
+                        pages.append(_PageReader(page, characters, writer.omissions).lines(number))
         if not any(pages):
             problem = "it has only images of its pages. Run OCR on it first, as with ocrmypdf"
             raise InputError(source.name, None, problem)
-        if blank := pages.count([]):
+        blank = pages.count([])
+        if blank:
             logger.info("%s: %d of its %d pages have no text", source.name, blank, len(pages))
-        return "\n".join(line for page in _without_margins(pages) for line in page)
+        _Layout(pages).write(writer)
 
 
-def _without_marks(page: Any) -> str:
-    """The text of a page, without the raised numbers of footnotes and citations."""
-    text: str = page.get_text_range(0, page.count_chars())
+class _PageReader:
+    """Mends the text of one page. Each character keeps its index, by which its box is found."""
 
-    def rise(before: int, at: int) -> float:
-        """How far a character stands above one to its left, in heights of that one."""
-        (left, bottom, _, top), box = (page.get_charbox(each, loose=True) for each in (before, at))
-        return float(box[1] - bottom) / max(top - bottom, 1) if box[0] > left else -1
+    def __init__(self, page: Any, characters: Any, omissions: Omissions) -> None:
+        self._page = page
+        self._characters = characters
+        self._omissions = omissions
+        self._is_sideways = page.get_rotation() in (90, 270)
+        self._text = _indexed_text(characters)
+        # What each character becomes.
+        self._mended = list(self._text)
 
-    def unless_raised(found: re.Match[str]) -> str:
-        if not 0.2 < rise(found.start() - 1, found.start(1)) < 1:
-            return found[0]
-        goes_on = found[2] and abs(rise(found.start() - 1, found.end())) < 0.2
-        return " " if goes_on else found[2] or ""
+    def lines(self, page_number: int) -> list[_Line]:
+        """Return the lines that have text, in the order that the file stores them."""
+        self._compose_accents()
+        self._read_superscripts()
+        self._join_drop_caps()
+        page = self._upright(self._page.get_bbox())
+        margin = _MARGIN_SHARE * page.height
+        # A line break that has been mended away no longer ends a line.
+        kept = zip(self._text, self._mended, strict=True)
+        layout = "".join(old if old == new else " " for old, new in kept)
+        lines = []
+        for found in re.finditer(_LINE, layout):
+            text = "".join(self._mended[found.start() : found.end()])
+            text = re.sub("[\x02\ufffe]", "-", text).replace("\0", "").strip()
+            if text:
+                # The first and last characters may be a drop cap and a superscript.
+                middle = re.compile(r"\S").search(layout, sum(found.span()) // 2, found.end())
+                box = self._box(middle.start() if middle else found.start())
+                is_in_margin = not page.bottom + margin < box.bottom < page.top - margin
+                lines.append(_Line(text, page_number, box.bottom, box.height, is_in_margin))
+        return lines
 
-    # Otherwise places in the text are not those of the characters.
-    return _POSSIBLE_MARK.sub(unless_raised, text) if len(text) == page.count_chars() else text
+    def _box(self, index: int) -> _Box:
+        return self._upright(self._characters.get_charbox(index, loose=True))
+
+    def _upright(self, corners: Sequence[float]) -> _Box:
+        left, bottom, right, top = corners
+        if self._is_sideways:
+            return _Box(bottom, -right, top, -left)
+        return _Box(left, bottom, right, top)
+
+    def _replace(self, start: int, end: int, text: str) -> None:
+        self._mended[start:end] = [text] + [""] * (end - start - 1)
+
+    def _compose_accents(self) -> None:
+        """Put each accent on the letter that is drawn in the same place, if there is one."""
+        for accent in re.finditer(f"[{_ACCENTS}]", self._text):
+            letter = self._letter_under(accent.start())
+            if letter is not None:
+                base = self._mended[letter].replace("ı", "i")
+                composed = base + accent[0].translate(_COMBINING_ACCENTS)
+                self._mended[letter] = unicodedata.normalize("NFC", composed)
+                self._mended[accent.start()] = ""
+                self._drop_false_spaces(letter)
+
+    def _drop_false_spaces(self, letter: int) -> None:
+        """Drop the spaces that PDFium adds around an accent, if the letters beside them touch."""
+        gaps = re.compile(rf"(?<=\S)[ {_ACCENTS}]+(?=\S)")
+        for gap in gaps.finditer(self._text, max(letter - 3, 0), letter + 5):
+            before = self._box(gap.start() - 1)
+            if abs(self._box(gap.end()).left - before.right) < before.height / 10:
+                for index in range(*gap.span()):
+                    self._mended[index] = self._mended[index].strip()
+
+    def _letter_under(self, index: int) -> int | None:
+        """Return the index of the letter that an accent is drawn on, or None."""
+        accent = self._box(index)
+        centre = (accent.left + accent.right) / 2
+        # PDFium may move an accent to the end of its line. Those of ASCII are mostly code.
+        reach = 1 if self._text[index].isascii() else _LINE_CHARACTERS
+        nearby = range(max(index - reach, 0), min(index + reach + 1, len(self._text)))
+        for other in sorted(nearby, key=lambda other: abs(other - index)):
+            if self._text[other].isalpha() and self._text[other] not in _ACCENTS:
+                letter = self._box(other)
+                is_level = abs(letter.bottom - accent.bottom) < letter.height / 2
+                if is_level and letter.left < centre < letter.right:
+                    return other
+        return None
+
+    def _read_superscripts(self) -> None:
+        """Leave out the raised numbers of footnotes and citations, and keep exponents."""
+        pattern = re.compile(_POSSIBLE_SUPERSCRIPT)
+        found = pattern.search(self._text)
+        while found:
+            base = found.start() - 1
+            if not 0.2 < self._rise(base, found.start(1)) < 1:
+                # In `106`, the 6 alone may be raised.
+                found = pattern.search(self._text, found.start(1) + 1)
+                continue
+            kept = read_superscript(found[1], self._text[max(base - 20, 0) : base + 1])
+            if kept is None:
+                self._omissions.add(FOOTNOTE_MARKS, found[1])
+            self._replace(found.start(), found.end(1), kept or "")
+            if found[2] and abs(self._rise(base, found.end())) < 0.2:
+                is_word_next = self._text[found.end()] not in ".,;:!?)]"
+                self._replace(*found.span(2), " " if is_word_next else "")
+            found = pattern.search(self._text, found.end())
+
+    def _rise(self, base: int, index: int) -> float:
+        """Return how far a character stands above one to its left, in heights of that one."""
+        left = self._box(base)
+        right = self._box(index)
+        return (right.bottom - left.bottom) / left.height if right.left > left.left else -1
+
+    def _join_drop_caps(self) -> None:
+        for found in re.finditer(_POSSIBLE_DROP_CAP, self._text):
+            initial = self._box(found.start(1))
+            rest = self._box(found.start(3))
+            is_beside = initial.left < rest.left and initial.bottom <= rest.top
+            if is_beside and initial.height > _DROP_CAP_TYPE * rest.height:
+                gap = " " if _are_two_words(found[1], found[3]) else ""
+                self._replace(found.start(2), found.end(2), "")
+                self._mended[found.start(1)] += gap
 
 
-def _lines(text: str) -> list[str]:
-    # PDFium marks the hyphen at the end of a line, and drops the line break.
-    text = re.sub("[\x02\ufffe]", "-\n", text).replace("\0", "")
-    return [line.strip() for line in text.splitlines() if line.strip()]
+def _indexed_text(characters: Any) -> str:
+    """Return the text of a page, with one character for each of PDFium's indices."""
+    from pypdfium2.raw import FPDFText_GetUnicode
+
+    count = characters.count_chars()
+    text: str = characters.get_text_range(0, count)
+    if len(text) == count:
+        return text
+    codes = (FPDFText_GetUnicode(characters, index) for index in range(count))
+    return "".join(chr(code) if code <= 0x10FFFF else "\0" for code in codes)
 
 
-def _without_margins(pages: list[list[str]]) -> list[list[str]]:
-    """A line at a page's edge goes if it is a page number, or a heading that many pages have."""
-    for edge in (0, -1, 0, -1):
-        shapes = [re.sub(r"\d+", "#", page[edge]) if len(page) > 1 else "" for page in pages]
-        counts = Counter(shapes)
-        for page, shape in zip(pages, shapes, strict=True):
-            # A book's running head changes with the chapter, so only its number repeats widely.
-            repeats = counts[shape] >= max(_MIN_REPEATS, 0 if "#" in shape else len(pages) / 4)
-            is_prose = shape.endswith((".", "!", "?", "”", '"'))
-            if shape and (_PAGE_NUMBER.fullmatch(shape) or (repeats and not is_prose)):
-                del page[edge]
-    return pages
+def _are_two_words(initial: str, rest: str) -> bool:
+    """Return whether a drop cap is a word, as in `A farmer`, or starts one, as in `A fter`."""
+    if initial not in "AIO":
+        return False
+    import simplemma
+
+    is_one_word = simplemma.is_known((initial + rest).lower(), "en")
+    return not is_one_word and simplemma.is_known(rest.lower(), "en")
+
+
+class _Layout:
+    """The lines of all pages, with their usual height and the usual distance between them."""
+
+    def __init__(self, pages: Sequence[list[_Line]]) -> None:
+        self._pages = pages
+        heights: Counter[float] = Counter()
+        for page in pages:
+            for line in page:
+                heights[round(line.height, 1)] += len(line.text)
+        self._height = max(heights, key=heights.__getitem__)
+        steps = (upper.bottom - lower.bottom for page in pages for upper, lower in pairwise(page))
+        distances = sorted(step for step in steps if step > self._height / 2)
+        self._leading = distances[len(distances) // 4] if distances else self._height
+
+    def write(self, writer: ProseWriter) -> None:
+        """Write the body of each page, and then all footnotes, which would cut its sentences."""
+        running_heads = self._running_heads()
+        footnotes = []
+        for page in self._pages:
+            body = []
+            for line in page:
+                if line in running_heads:
+                    writer.omissions.add("running heads and page numbers", line.text)
+                else:
+                    body.append(line)
+            end = self._footnotes_start(body)
+            self._write_lines(body[:end], writer)
+            footnotes.append(body[end:])
+        for lines in footnotes:
+            writer.separate(Gap.PARAGRAPH)
+            self._write_lines(lines, writer)
+
+    def _write_lines(self, lines: Sequence[_Line], writer: ProseWriter) -> None:
+        for previous, line in zip([None, *lines], lines, strict=False):
+            is_apart = previous and previous.bottom - line.bottom > _WIDE_GAP * self._leading
+            writer.separate(Gap.PARAGRAPH if is_apart and line.text[0].isupper() else Gap.LINE)
+            # Characters that came one by one may be the halves of a surrogate pair.
+            text = line.text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+            writer.write(text)
+
+    def _footnotes_start(self, lines: Sequence[_Line]) -> int:
+        """Return the index of the first numbered line in the small type that ends a page."""
+        start = len(lines)
+        for index in reversed(range(1, len(lines))):
+            if lines[index].height > _SMALL_TYPE * self._height:
+                break
+            if re.match(r"[\d*†‡]", lines[index].text):
+                start = index
+        return start
+
+    def _running_heads(self) -> set[_Line]:
+        """Return the page numbers, and the lines that recur in one place at the edge of pages."""
+        edges = [pair for page in self._pages for pair in self._edge_lines(page)]
+        repeats = Counter(key for line, _ in edges for key in _keys(line))
+        # A book's running head changes with the chapter, but keeps clear of the text.
+        many = max(_MIN_REPEATS, len(self._pages) / 4)
+        heads = set()
+        for line, is_apart in edges:
+            as_is, *by_page_number = (repeats[key] for key in _keys(line))
+            paginated = max(by_page_number, default=0)
+            is_sentence = line.text.endswith((".", "!", "?", "”", '"'))
+            is_small = line.height < _SMALL_TYPE * self._height
+            if re.fullmatch(_PAGE_NUMBER, line.text):
+                is_head = is_apart or paginated > 1
+            elif line.height > _LARGE_TYPE * self._height:
+                is_head = is_apart and as_is >= many
+            elif is_apart and (is_small or not is_sentence):
+                is_head = max(as_is, paginated) >= min(_MIN_REPEATS, max(len(self._pages), 2))
+            else:
+                is_repeated = as_is >= many or paginated >= _MIN_REPEATS
+                is_head = is_repeated and (is_apart or not is_sentence)
+            if is_head:
+                heads.add(line)
+        return heads
+
+    def _edge_lines(self, page: Sequence[_Line]) -> Iterator[tuple[_Line, bool]]:
+        """Yield the top and bottom lines, each with whether it is set apart in the margin."""
+        if len(page) < 2:
+            return
+        from_bottom = sorted(page, key=lambda line: line.bottom)
+        found: dict[_Line, bool] = {}
+        for lines in (from_bottom, from_bottom[::-1]):
+            found.setdefault(lines[0], False)
+            for count, (outer, inner) in enumerate(pairwise(lines[: _EDGE_LINES + 1]), 1):
+                distance = abs(outer.bottom - inner.bottom)
+                is_wide = distance > min(_WIDE_GAP * self._leading, 3 * self._height)
+                if outer.is_in_margin and is_wide:
+                    found.update(dict.fromkeys(lines[:count], True))
+        yield from found.items()
+
+
+def _keys(line: _Line) -> Iterator[tuple[str, int, int | None]]:
+    """Yield what a line shares with its repeats: as it is, and with each number as the page's."""
+    place = round(line.bottom / 12)
+    yield line.text, place, None
+    for number in re.finditer(r"\d{1,6}", line.text[:200]):
+        rest = line.text[: number.start()] + line.text[number.end() :]
+        yield rest.strip(), 0, int(number[0]) - line.page

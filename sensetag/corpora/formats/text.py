@@ -1,15 +1,16 @@
 """Raw text, and the base of the formats that hold prose among other things."""
 
-from __future__ import annotations
-
-import logging
 import re
+from abc import abstractmethod
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 
 from sensetag.core import files
-from sensetag.corpora.document import Document
+from sensetag.core.errors import InputError
+from sensetag.corpora.document import Document, Turn
 from sensetag.corpora.formats.base import (
     FIELDS,
     Block,
@@ -19,103 +20,167 @@ from sensetag.corpora.formats.base import (
     after_last_blank_line,
     split_into_blocks,
 )
+from sensetag.corpora.formats.extraction import ProseWriter
 from sensetag.corpora.formats.tokens import as_cells
-from sensetag.corpora.source import Source
+from sensetag.corpora.source import Omissions, Source, has_words
 from sensetag.corpora.text.tokeniser import Tokeniser
 
-logger = logging.getLogger(__name__)
-
+# How far back from the end of a text with no blank line a sentence's start is looked for.
 _TAIL_CHARACTERS = 4000
-_BOOK_START = re.compile(r"\*\*\* ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,500}\*+", re.I)
-_BOOK_END = re.compile(
-    r"(?:\*\*\* ?END OF TH(?:E|IS)|(?m:^)End of (?:th(?:e|is) )?)\s?PROJECT GUTENBERG", re.I
-)
-_FIRST_MENTION = re.compile(r"(?m)^.{0,200}Project Gutenberg", re.I)
+
+_LICENCE = "Project Gutenberg's header and licence"
+_BOOK_TITLE = r"Project\sGutenberg(?:['’]s|\sE-?(?:book|text))"
+_HEADER_START = rf"(?im)^.{{0,200}}{_BOOK_TITLE}"
+_HEADER_END = r"(?i)\*\*\* ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,500}\*+"
+_FOOTER_START = r"(?i)\*\*\* ?END OF TH(?:E|IS) PROJECT GUTENBERG"
+# Older books also have a line with no stars. Outside a book, it could be anyone's sentence.
+_FOOTER_START_IN_BOOK = rf"{_FOOTER_START}|(?m:^)End of (?:the |this )?{_BOOK_TITLE}"
+_FOOTER_END = rf"{_HEADER_END}|newsletter\s+to\s+hear\s+about\s+new\s+eBooks\."
 
 
-class Prose(Format):
-    """A file that is one document. Offsets count the characters of its `prose`."""
+class RunningText(Format):
+    """A file that is one document, whose text has yet to be split into sentences."""
+
+    def documents(self, block: Block, fields: Sequence[str] = FIELDS) -> list[Document]:
+        document = Document(
+            block.source,
+            text=block.text,
+            line=block.line,
+            offset=block.offset,
+            is_continued=block.offset > 0,
+            turns=block.turns,
+        )
+        return [document]
+
+
+class Text(RunningText):
+    """Raw text. It is streamed, and offsets count the characters of the file."""
+
+    name = "text"
+    title = "raw text"
+    suffixes = (".txt",)
+    is_writable = True
+
+    @classmethod
+    def open(cls, source: Source, reading: ReadOptions, tokeniser: Tokeniser) -> Opened:
+        return cls(), _text_blocks(source, source.pieces(), reading, tokeniser)
+
+    @classmethod
+    def write(cls, documents: Sequence[Document], fields: Sequence[str]) -> str:
+        """Return a sentence a line, with spaces between its tokens."""
+        sentences = (sentence for document in documents for sentence in document.sentences)
+        return "".join(" ".join(as_cells(sentence.forms)) + "\n" for sentence in sentences)
+
+
+class Prose(RunningText):
+    """Prose among markup. It is read whole, and offsets count the characters of the prose."""
 
     @classmethod
     def recognises(cls, source: Source) -> bool:
+        """Return whether the name or the start of a file shows it to be in this format."""
         return source.suffix in cls.suffixes
 
     @classmethod
-    def prose(cls, source: Source) -> str:
-        """The text of a file, with a blank line between paragraphs."""
-        raise NotImplementedError
-
-    @classmethod
-    def pieces(cls, source: Source) -> Iterator[str]:
-        text, size = cls.prose(source), files.BLOCK_CHARACTERS
-        return (text[start : start + size] for start in range(0, len(text), size))
+    @abstractmethod
+    def extract(cls, source: Source, writer: ProseWriter) -> None:
+        """Give `writer` the text of a file, its speakers, and all that is left out."""
 
     @classmethod
     def open(cls, source: Source, reading: ReadOptions, tokeniser: Tokeniser) -> Opened | None:
         if not (reading.format or cls.recognises(source)):
             return None
-        cut = partial(_cut, tokeniser, reading.lines)
-        return cls(), _without_licence(split_into_blocks(source, cls.pieces(source), cut))
-
-    def documents(self, block: Block, fields: Sequence[str] = FIELDS) -> list[Document]:
-        place = block.line, block.offset, block.offset > 0
-        return [Document(block.source, None, {}, block.text, (), *place)]
-
-
-class Text(Prose):
-    name, title = "text", "raw text"
-    suffixes = (".txt",)
-    is_writable = True
-
-    @classmethod
-    def recognises(cls, source: Source) -> bool:
-        return True
-
-    @classmethod
-    def pieces(cls, source: Source) -> Iterator[str]:
-        return source.pieces()
-
-    @classmethod
-    def write(cls, documents: Sequence[Document], fields: Sequence[str]) -> str:
-        """A sentence a line, with spaces between its tokens."""
-        sentences = (sentence for document in documents for sentence in document.sentences)
-        return "".join(" ".join(as_cells(sentence.forms)) + "\n" for sentence in sentences)
+        writer = ProseWriter(source.omissions)
+        cls.extract(source, writer)
+        text = writer.text
+        size = files.BLOCK_CHARACTERS
+        pieces = (text[start : start + size] for start in range(0, len(text), size))
+        blocks = _text_blocks(source, pieces, reading, tokeniser)
+        return cls(), map(partial(_with_turns, writer.turns), blocks)
 
 
-def _cut(tokeniser: Tokeniser, lines: bool, text: str) -> int:
-    """At a blank line, or else before a sentence near the end, or else anywhere."""
+def _with_turns(turns: Sequence[Turn], block: Block) -> Block:
+    start_of = attrgetter("start")
+    first = max(bisect_right(turns, block.offset, key=start_of) - 1, 0)
+    stop = bisect_left(turns, block.offset + len(block.text), key=start_of)
+    return replace(block, turns=turns[first:stop])
+
+
+def _text_blocks(
+    source: Source, pieces: Iterable[str], reading: ReadOptions, tokeniser: Tokeniser
+) -> Iterator[Block]:
+    """Yield the blocks of a text. It is an error if all the file's words were left out."""
+    licence = _GutenbergLicence(source.omissions)
+    find_cut = partial(_find_cut, tokeniser, reading.lines)
+    found_words = False
+    for block in split_into_blocks(source, pieces, find_cut):
+        text = licence.blank_out(block.text)
+        found_words = found_words or has_words(text)
+        yield replace(block, text=text)
+    if source.omissions and not found_words:
+        raise InputError(
+            source.name,
+            None,
+            f"all its text is in parts that are not read, {source.omissions.describe()}. "
+            "Save the words that you want as plain text, or in a table",
+        )
+
+
+def _find_cut(tokeniser: Tokeniser, lines: bool, text: str) -> int:
+    """Return where to end a block: at a blank line, or else before a sentence, or else a word."""
     length = text.rfind("\n") + 1 if lines else after_last_blank_line(text)
     if length or not text:
         return length
     tail = max(len(text) - _TAIL_CHARACTERS, 0)
     sentences = tokeniser.sentences(text[tail:], offset=tail, lines=lines)
+    # The first of them may be only the end of a sentence.
     starts = [sentence.offsets[0][0] for sentence in sentences if sentence.offsets][1:]
-    # The last start may rest on a word or a line that is cut short.
-    return starts[-2:][0] if starts else text.rfind(" ") + 1 or len(text)
+    if len(starts) > 1:
+        # The last start may rest on a word or a line that is cut short.
+        return starts[-2]
+    if starts:
+        return starts[0]
+    return text.rfind(" ") + 1 or len(text)
 
 
-def _without_licence(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Project Gutenberg's header and footer give way to spaces, so that offsets stay."""
-    is_footer = False
-    for block in blocks:
-        text = block.text
-        if not is_footer and "GUTENBERG" not in text and "Gutenberg" not in text:
-            yield block
-            continue
-        kept, at = [], 0
-        while at < len(text):
-            start = _BOOK_START.search(text, at)
-            if is_footer:
-                first = at
-            elif end := _BOOK_END.search(text, at, start.start() if start else len(text)):
-                first = end.start()
-            elif start:
-                mention = _FIRST_MENTION.search(text, at, start.end())
-                first = mention.start() if mention else start.start()
-                logger.info("%s: Project Gutenberg's header and footer are left out", block.source)
-            else:
-                break
-            last, is_footer = start.end() if start else len(text), not start
-            kept += [text[at:first], re.sub(r"\S", " ", text[first:last])]
-            at = last
-        yield replace(block, text="".join([*kept, text[at:]]))
+class _GutenbergLicence:
+    """Finds the headers and footers of Project Gutenberg's books, in one block after another."""
+
+    def __init__(self, omissions: Omissions) -> None:
+        self._omissions = omissions
+        self._is_in_book = False
+        self._is_in_footer = False
+
+    def blank_out(self, text: str) -> str:
+        """Return `text` with spaces in place of headers and footers, so that offsets stay."""
+        if not self._is_in_footer and "GUTENBERG" not in text and "Gutenberg" not in text:
+            return text
+        parts = []
+        position = 0
+        while position < len(text):
+            start, end = self._next_stretch(text, position)
+            self._omissions.add(_LICENCE, text[start:end])
+            parts += [text[position:start], re.sub(r"\S", " ", text[start:end])]
+            position = end
+        return "".join(parts)
+
+    def _next_stretch(self, text: str, position: int) -> tuple[int, int]:
+        """Return the start and end of the next header or footer. If there is none, it is empty."""
+        if self._is_in_footer:
+            return position, self._end_footer(text, position)
+        header_end = re.compile(_HEADER_END).search(text, position)
+        limit = header_end.start() if header_end else len(text)
+        footer_start = _FOOTER_START_IN_BOOK if self._is_in_book else _FOOTER_START
+        footer = re.compile(footer_start).search(text, position, limit)
+        if footer:
+            return footer.start(), self._end_footer(text, footer.start())
+        if not header_end:
+            return len(text), len(text)
+        self._is_in_book = True
+        header = re.compile(_HEADER_START).search(text, position, header_end.end())
+        return (header or header_end).start(), header_end.end()
+
+    def _end_footer(self, text: str, position: int) -> int:
+        """Return where the footer ends: with the licence, the next book's header, or `text`."""
+        end = re.compile(_FOOTER_END).search(text, position)
+        self._is_in_footer = end is None
+        return end.end() if end else len(text)

@@ -1,7 +1,7 @@
 """The formats that hold prose among other things."""
 
-import io
-import zipfile
+import logging
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -9,7 +9,16 @@ import pytest
 from sensetag.core import files
 from sensetag.core.errors import InputError
 from sensetag.corpora import source
-from sensetag.corpora.reading import read_documents, read_sentences
+from sensetag.corpora.reading import Reading, read_documents, read_sentences
+from tests.corpora.formats.documents import (
+    docx_file,
+    epub_file,
+    lines_at,
+    pdf_file,
+    run,
+    tei,
+    zipped,
+)
 
 PAGE = """<!DOCTYPE html><html><head><title>Site</title><style>body{color:red}</style></head>
 <body><header>Log in</header><nav>Home</nav><script>var head;</script><!-- draft -->
@@ -67,30 +76,14 @@ def prose(path, **options):
     return document.text
 
 
-def zipped(members):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
+def left_out(path):
+    source = Reading().source(path)
+    list(Reading().open(source)[1])
+    return dict(source.omissions.words)
 
 
 def pdf(*pages):
-    """PDFium finds the objects without a table of their places."""
-    kids = " ".join(f"{3 + 2 * at} 0 R" for at in range(len(pages)))
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"]
-    font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
-    for lines in pages:
-        text = (
-            "BT /F 12 Tf 14 TL 50 700 Td " + " ".join(f"T* ({each}) Tj" for each in lines) + " ET"
-        )
-        place = f"/Parent 2 0 R/MediaBox[0 0 600 800]/Contents {len(objects) + 2} 0 R"
-        objects += [
-            f"<</Type/Page{place}{font}>>",
-            f"<</Length {len(text)}>>stream\n{text}\nendstream",
-        ]
-    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF"
+    return pdf_file(*(lines_at(700 - 14, lines) for lines in pages))
 
 
 @pytest.mark.parametrize(
@@ -136,7 +129,7 @@ def test_only_sup_is_raised_by_its_name(save):
 
 
 def test_a_mark_that_holds_a_space_joins_no_words(save):
-    assert prose(save("<p>horse<sup>4 </sup>ran</p>", "a.html")) == "horse 4 ran"
+    assert prose(save("<p>horse<sup>4 </sup>ran</p>", "a.html")) == "horse ran"
 
 
 def test_docx_leaves_out_raised_numbers(tmp_path):
@@ -232,7 +225,7 @@ def test_pdf_runs_on_over_its_pages_and_past_their_margins(save):
 
 @pytest.mark.parametrize("name", ["a.docx", "a.epub", "a.xlsx"])
 def test_zips_that_are_damaged_or_unpack_too_large_are_refused(save, name, monkeypatch):
-    pytest.importorskip({"a.docx": "docx", "a.epub": "lxml", "a.xlsx": "python_calamine"}[name])
+    pytest.importorskip({"a.docx": "lxml", "a.epub": "lxml", "a.xlsx": "python_calamine"}[name])
     data = zipped({"a.xml": " " * 3_000_000})
     with pytest.raises(InputError, match=f"{name}: it cannot be read as"):
         prose(save(data[:-30], name))
@@ -254,3 +247,226 @@ def test_gutenbergs_licence_is_left_out_and_offsets_stay(save, monkeypatch, size
     )
     found = [each.offsets for each in read_sentences(save(book * 2))]
     assert [(book * 2)[each[0][0] : each[-1][1]] for each in found] == ["Dogs bark."] * 100
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        (
+            "<header><h1>A Tale</h1><p>By Ann.</p></header><main>Rain.</main>",
+            "A Tale|By Ann.|Rain.",
+        ),
+        ("<header><nav>Home</nav><h1>Blog</h1><p>It rained all day.", "Blog|It rained all day."),
+        ("<nav><a href=/>Home</a><main>Rain.</main>", "Home|Rain."),
+        ("<header><a href=/>Blog</a></header><p>Rain.</p><aside>A note.</aside>", "Rain.|A note."),
+        ("<main>Rain.</main><aside>See <a href=x>this</a> post too</aside><footer>© Us", "Rain."),
+        ("<blockquote>Rain.<footer>Ann</footer></blockquote><main>Yes.</main>", "Rain.|Ann|Yes."),
+        ("<div role=navigation>Next</div><h1>Dogs<a href=#dogs>¶</a></h1>", "Dogs"),
+        ("<div class=highlight><pre>x = 1</pre></div><pre>Rain,\n  rain</pre>", "Rain,\nrain"),
+        ("<p>The <span class=sidenote>A short note.</span>dog ran.", "The dog ran.|A short note."),
+        ('<p>The hor<span class="pagenum">[Pg 17]</span>ses ran.', "The horses ran."),
+        ("<div class=pagebreak>Chapter 2 starts.</div>", "Chapter 2 starts."),
+        ('<p>The <video src="a"/>dog<button>Go</button>ran.', "The dog ran."),
+        ('<p><img alt="H" src=h.png>orses<img alt="A horse" src=a.png>ran.', "Horses ran."),
+        ("<p>One<br>two<br><br>three", "One\ntwo|three"),
+        ("<p>x<sup>2</sup>, 3 km<sup>2</sup>, 2×10<sup>-3</sup>", "x², 3 km², 2×10⁻³"),
+        (
+            "<p>In 1984<sup>2</sup> horses<sup>a</sup> met M<sup>r</sup> Li",
+            "In 1984 horses met Mr Li",
+        ),
+        ("<p>We saw 12<sup><a href=#n>2</a></sup> dogs", "We saw 12 dogs"),
+        ("<body style='display:none'><p>Rain.", "Rain."),
+    ],
+)
+def test_html_leaves_out_only_what_is_marked_as_no_text(save, html, expected):
+    assert prose(save(html, "a.html")) == expected.replace("|", "\n\n")
+
+
+@pytest.mark.parametrize(
+    ("markdown", "expected"),
+    [
+        ("A <video freezes> b\n\n<script>\n\n*c*", "A <video freezes> b|<script>|c"),
+        ("<title of talk>\n\nRain <!-- fell\n\nhard", "<title of talk>|Rain <!-- fell|hard"),
+        ("A<br>b <!-- c --><audio controls>No sound</audio> <sub>d</sub>", "A\nb d"),
+        ("`<nav>` and <https://a.org> and [b](<c d>)", "<nav> and https://a.org and b"),
+        ("---\nAnn: Hello\nBo: Hi\n---\nRain.", "Ann: Hello\nBo: Hi|Rain."),
+        ("---\nTitle: Rain.\ntags:\n  - wet\n\n---\nRain.", "Rain."),
+        ("+++\ndraft = true\n+++\nRain.", "Rain."),
+        ("[Ann]: Yes.\n\n[Go][1]\n\n[1]: https://a.org", "[Ann]: Yes.|Go"),
+        ("Song\n\n    Rain, rain,\n    go away", "Song|Rain, rain,\ngo away"),
+    ],
+)
+def test_nothing_in_markdown_swallows_its_prose(save, markdown, expected):
+    assert prose(save(markdown, "a.md")) == expected.replace("|", "\n\n")
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("<p><name><forename>Al</forename><surname>Li</surname></name>'s dog</p>", "Al Li's dog"),
+        ("<p>A <mine><x>ho</x><y>rse</y></mine>, <q>run</q>!</p>", "A horse, run!"),
+        ("<p>wo<subst>\n <del>n</del>\n <add>m</add>\n</subst>en</p>", "women"),
+        ("<p>A <app><rdg>cat</rdg><lem>dog</lem><note>B</note></app> ran</p>", "A dog ran|B"),
+        ("<p>A <choice><unclear>dog</unclear><unclear>log</unclear></choice></p>", "A dog"),
+        ("<p>The\n<lb/>dog<lb/>ran to the hor-\n<pb/><lb/>ses</p>", "The dog ran to the hor-\nses"),
+        ("<p>The hor- <fw>12</fw>\n<pb break='no'/>\nses</p>", "The horses"),
+        ("<p>The<gap extent='2 words'><desc>torn</desc></gap>dog</p>", "The dog"),
+        ("<p>The <figure><head>A cat</head></figure> dog</p>", "The dog|A cat"),
+        ("<quote>One</quote><quote>Two</quote>", "One|Two"),
+        ("<s><w>Dogs</w><w>bark</w><pc>.</pc></s><s><w>Yes</w></s>", "Dogs bark.|Yes"),
+        ("<lg><l>Rain,<lb/>rain,</l>\n<l>go</l></lg><lg><l>away</l></lg>", "Rain, rain,\ngo|away"),
+    ],
+)
+def test_tei_cuts_and_joins_no_words(save, body, expected):
+    assert prose(save(tei(body), "a.xml")) == expected.replace("|", "\n\n")
+
+
+def test_a_word_with_lost_letters_is_one_token(save):
+    path = save(tei("<p>The win<gap unit='chars'>\n<desc>••</desc></gap> shut.</p>"), "a.xml")
+    assert [sentence.forms for sentence in read_sentences(path)] == [["The", "winꞏ", "shut", "."]]
+
+
+def test_other_xml_has_blocks_only_outside_running_text(save):
+    name = "<by><first>Al</first><last>Li</last></by>"
+    xml = f"<all><header>Pop</header><x>The <group>Who</group> met {name}.</x><y>Yes</y></all>"
+    assert prose(save(xml, "a.xml")) == "Pop\n\nThe Who met Al Li.\n\nYes"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("a.xml", '<all><sms body="Hello"/></all>', "attributes"),
+        ("a.html", "<div id=app></div><script>show('Rain')</script>", "scripts"),
+        ("a.md", "```\nIt rained.\n```", "code"),
+        ("a.docx", docx_file(f"<w:p>{run('Rain', '<w:vanish/>')}</w:p>"), "hidden text"),
+        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\n[rain falls]\n", "sounds"),
+    ],
+    ids=["xml", "html", "markdown", "docx", "srt"],
+)
+def test_a_file_whose_text_is_all_left_out_is_an_error(save, name, content, kind):
+    with pytest.raises(InputError, match=f"parts that are not read.*{kind}"):
+        prose(save(content, name))
+
+
+def test_what_is_left_out_of_all_files_is_said_once(save, tmp_path, caplog):
+    save("<nav>Home page</nav><p>Rain.<p hidden>Snow", "a.html")
+    save("<nav>Home</nav><p>Sun.", "b.html")
+    with caplog.at_level(logging.INFO):
+        list(read_documents(tmp_path))
+    notes = [message for message in caplog.messages if "Left out" in message]
+    assert notes == ["Left out 4 words: menus (3), hidden text (1)"]
+
+
+def field(instruction, result):
+    steps = [
+        f'<w:r><w:fldChar w:fldCharType="{step}"/></w:r>' for step in ("begin", "separate", "end")
+    ]
+    return (
+        f"{steps[0]}<w:r><w:instrText>{instruction}</w:instrText></w:r>{steps[1]}{result}{steps[2]}"
+    )
+
+
+BOX = f"<w:txbxContent><w:p>{run('A box.')}</w:p></w:txbxContent>"
+RAISED = '<w:vertAlign w:val="superscript"/>'
+SECRET = '<w:rStyle w:val="Secret"/>'
+
+
+@pytest.mark.parametrize("is_strict", [False, True])
+@pytest.mark.parametrize(
+    ("paragraph", "expected"),
+    [
+        (run("See ") + field(" REF a ", run("Table 1")), "See Table 1"),
+        (field("TOC", f"{run('Dogs 1')}</w:p><w:p>{run('Cats 2')}") + run("Rain."), "Rain."),
+        (
+            f"{run('The ')}<w:r><AlternateContent><Choice>{BOX}</Choice><Fallback>{BOX}</Fallback>"
+            f"</AlternateContent></w:r>{run('dog.')}",
+            "The dog.\n\nA box.",
+        ),
+        (f"<w:moveFrom>{run('Go ')}</w:moveFrom><w:moveTo>{run('Run')}</w:moveTo>", "Run"),
+        (run("A") + run("x", SECRET) + run("B", SECRET + '<w:vanish w:val="0"/>'), "AB"),
+        (run("10") + run("−", RAISED) + run("3", RAISED) + run(" g"), "10⁻³ g"),
+        ("<w:r><w:t>a</w:t><w:noBreakHyphen/><w:t>b</w:t><w:br/><w:t>c</w:t></w:r>", "a-b\nc"),
+        (
+            f"<w:pPr><w:tabs><w:tab/></w:tabs></w:pPr>{run('Name: ')}<w:sdt><w:sdtPr>"
+            f"<w:showingPlcHdr/></w:sdtPr><w:sdtContent>{run('Click here')}</w:sdtContent></w:sdt>",
+            "Name:",
+        ),
+    ],
+    ids=["field", "contents", "box", "moved", "style", "exponent", "breaks", "placeholder"],
+)
+def test_docx_gives_what_word_shows(save, paragraph, expected, is_strict):
+    styles = (
+        '<w:style w:styleId="Hidden"><w:rPr><w:vanish/></w:rPr></w:style>'
+        '<w:style w:styleId="Secret"><w:basedOn w:val="Hidden"/></w:style>'
+    )
+    data = docx_file(f"<w:p>{paragraph}</w:p>", is_strict, styles=styles)
+    assert prose(save(data, "a.docx")) == expected
+
+
+def test_docx_accounts_for_its_other_parts(save):
+    deleted = "<w:del><w:r><w:delText>Old words</w:delText></w:r></w:del>"
+    other = f"<w:p>{run('Dra')}{run('ft')}</w:p>"
+    path = save(
+        docx_file(f"<w:p>{deleted}{run('New')}</w:p>", header=other, comments=other), "a.docx"
+    )
+    assert left_out(path) == {"deleted text": 2, "headers and footers": 1, "comments": 1}
+
+
+def test_a_book_keeps_its_headers_and_notes_but_no_page_numbers(save):
+    chapter = (
+        '<header><a href="c.html">Dogs</a></header><p>The hor<span epub:type="pagebreak" '
+        'title="7"/>ses <span role="doc-pagebreak">8</span>ran<a epub:type="noteref">i</a>.</p>'
+        '<aside epub:type="footnote" hidden=""><p>Far.</p></aside><p>Yes.</p>'
+    )
+    assert prose(save(epub_file(chapter), "a.epub")) == "Dogs\n\nThe horses ran.\n\nYes.\n\nFar."
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("BT /F 12 Tf 50 700 Td [(a na)-20(\\310)320(\\365ve cat)] TJ ET", "a naïve cat"),
+        (lines_at(700, ["it\\302s x^2"]), "it´s x^2"),
+        (lines_at(700, ["10) Tj /F 7 Tf 5 Ts (6) Tj /F 12 Tf 0 Ts ( cells"]), "10⁶ cells"),
+        (lines_at(672, ["A"], 50) + lines_at(700, ["fter the rain"], left=90), "After the rain"),
+        (lines_at(672, ["A"], 50) + lines_at(700, ["farmer came"], left=90), "A farmer came"),
+        (lines_at(700, ["Plan", "B", "is good"]), "Plan\nB\nis good"),
+    ],
+    ids=["accent", "no accent", "exponent", "drop cap", "drop cap word", "no drop cap"],
+)
+def test_pdf_mends_words(save, content, expected):
+    pytest.importorskip("pypdfium2")
+    assert prose(save(pdf_file(content), "a.pdf")) == expected
+
+
+def test_pdf_tells_running_heads_and_footnotes_from_the_text(save):
+    pytest.importorskip("pypdfium2")
+    pages = [
+        lines_at(770, ["Is it art?"], 9)
+        + lines_at(30, [f"Smith et al., p. {number + 40}."], 9)
+        + lines_at(700, [f"Chapter {number}"], 18)
+        + lines_at(686, ["It rained.", "It went on until"])
+        + lines_at(200, [f"{number} See Li."], 8)
+        for number in range(1, 5)
+    ]
+    body = "\n".join(f"Chapter {number}\nIt rained.\nIt went on until" for number in range(1, 5))
+    notes = [f"{number} See Li." for number in range(1, 5)]
+    assert prose(save(pdf_file(*pages), "a.pdf")) == "\n\n".join([body, *notes])
+
+
+def test_pdfs_can_be_read_from_several_threads(save):
+    pytest.importorskip("pypdfium2")
+    path = save(pdf(*[["The dog barked.", "It rained."]] * 10), "a.pdf")
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(prose, [path] * 60)) == {prose(path)}
+
+
+def test_gutenbergs_name_alone_ends_no_text(save):
+    text = "Rain.\n\nEnd of Project Gutenberg's grant, she said.\n\nSnow."
+    assert prose(save(text)) == text
+
+
+def test_a_text_that_follows_gutenbergs_licence_is_kept(save):
+    footer = (
+        "*** END OF THE PROJECT GUTENBERG EBOOK A ***\nour newsletter to hear about new eBooks."
+    )
+    assert prose(save(f"Rain.\n{footer}\nSnow.")).split() == ["Rain.", "Snow."]

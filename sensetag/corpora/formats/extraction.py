@@ -1,0 +1,302 @@
+"""Takes prose out of markup: a writer that all formats share, and a walk over element trees."""
+
+import re
+from abc import ABC, abstractmethod
+from enum import IntEnum, auto
+from functools import lru_cache
+from typing import Any
+
+from sensetag.corpora.document import Turn
+from sensetag.corpora.source import Omissions
+
+# An element of lxml, which has no type annotations.
+Element = Any
+
+FOOTNOTE_MARKS = "footnote marks"
+# Numbers, signs or a short bracket, as in `4,5`, `†` and `[note 2]`.
+FOOTNOTE_MARK = re.compile(r"\[[\w ,–-]{1,20}\]|[\d,;–()*†‡ -]{1,30}")
+
+# A lone space needs no replacing, and is by far the commonest.
+_COLLAPSIBLE_SPACE = re.compile(r"[\t\r\n\f][ \t\r\n\f]*| [ \t\r\n\f]+")
+_LINE_END_HYPHENS = ("-", "‐", "\xad", "¬")
+_OPENS_WORD = "([{“‘«'’-/"
+_CONTEXT_CHARACTERS = 20
+
+_EXPONENT = re.compile(r"[-−–+]?\d{1,3}[+−]?")
+# A short number, a variable or a unit. A year is followed by a footnote far more often.
+_BASE_OF_POWER = r"""(?x) (?: (?<![\w.,]) (?:[\d.,]+x)? \d{1,3} (?:[.,]\d+)?
+    | (?<![^\W\d]) (?<!['’.]) (?: [^\W\d_] | [kcdmnµμ]m | ft | yd | mi | mc | ms | sec | mol )
+    | \d\ ?in ) \Z"""
+_SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+
+
+class Gap(IntEnum):
+    """What separates two stretches of text. Where several gaps meet, the widest holds."""
+
+    # Not even a space that follows, as inside a word that is broken across lines.
+    JOINED = auto()
+    NONE = auto()
+    # A space, unless the next stretch is punctuation.
+    WORD = auto()
+    SPACE = auto()
+    LINE = auto()
+    PARAGRAPH = auto()
+
+
+_SEPARATORS = {Gap.SPACE: " ", Gap.LINE: "\n", Gap.PARAGRAPH: "\n\n"}
+
+
+class ProseWriter:
+    r"""Builds the text of one document, with its turns and the account of what is left out.
+
+    >>> writer = ProseWriter(Omissions())
+    >>> writer.set_speaker("Ann")
+    >>> writer.write(" Dogs\n  bark. ")
+    >>> writer.set_speaker("Bo")
+    >>> writer.write("Yes.")
+    >>> writer.text, writer.turns
+    ('Dogs bark.\n\nYes.', [Turn(start=0, speaker='Ann'), Turn(start=12, speaker='Bo')])
+    """
+
+    def __init__(self, omissions: Omissions) -> None:
+        self.omissions = omissions
+        self.turns: list[Turn] = []
+        self.speaker = ""
+        self._parts: list[str] = []
+        self._length = 0
+        # It is written only once more text follows.
+        self._gap = Gap.NONE
+
+    @property
+    def text(self) -> str:
+        """All that has been written, with a blank line between paragraphs."""
+        return "".join(self._parts)
+
+    @property
+    def context(self) -> str:
+        """The last few characters, or nothing if a gap has followed them."""
+        if self._gap > Gap.NONE:
+            return ""
+        return "".join(self._parts[-_CONTEXT_CHARACTERS:])[-_CONTEXT_CHARACTERS:]
+
+    def write(self, text: str) -> None:
+        """Add text in which any run of white space is one space, as in HTML and XML."""
+        self._write_line(_COLLAPSIBLE_SPACE.sub(" ", text))
+
+    def write_lines(self, text: str) -> None:
+        """Add text whose line breaks count, as does the white space between its words."""
+        first, *others = re.split(r"\r\n?|\n", text)
+        self._write_line(first)
+        for line in others:
+            self.break_line()
+            self._write_line(line)
+
+    def write_raised(self, text: str) -> None:
+        """Add a superscript, unless it marks a footnote."""
+        kept = read_superscript(text.strip(), self.context)
+        if kept is None:
+            self.omit(FOOTNOTE_MARKS, text)
+        else:
+            self.write(text.replace(text.strip(), kept))
+
+    def omit(self, kind: str, text: str) -> None:
+        """Leave text out. A space at its edge may be the only one between two words, so stays."""
+        self.omissions.add(kind, text)
+        if text != text.strip():
+            self.separate(Gap.SPACE)
+
+    def separate(self, gap: Gap) -> None:
+        """Put at least this gap before the next text."""
+        if gap > self._gap and (self._gap is not Gap.JOINED or gap is Gap.PARAGRAPH):
+            self._gap = gap
+
+    def break_line(self) -> None:
+        """End the line. A second break in a row ends the paragraph."""
+        self.separate(Gap.PARAGRAPH if self._gap >= Gap.LINE else Gap.LINE)
+
+    def keep_hyphenation(self) -> None:
+        """Break the line if it ends in a hyphen. The tokeniser then makes one word of the parts."""
+        if self._parts and self._parts[-1].endswith(_LINE_END_HYPHENS):
+            self._parts[-1] = self._parts[-1].replace("¬", "-")
+            self.separate(Gap.LINE)
+
+    def join_word(self) -> None:
+        """Let the next text continue the last word, without any hyphen that ends it."""
+        if self._gap is Gap.PARAGRAPH:
+            return
+        self._gap = Gap.JOINED
+        if self._parts and self._parts[-1].endswith(_LINE_END_HYPHENS):
+            self._parts[-1] = self._parts[-1][:-1]
+            self._length -= 1
+
+    def set_speaker(self, speaker: str) -> None:
+        """Give the text that follows to `speaker`. An empty name stands for nobody."""
+        speaker = " ".join(speaker.split())
+        if speaker != self.speaker:
+            self.speaker = speaker
+            self.separate(Gap.PARAGRAPH)
+
+    def _write_line(self, line: str) -> None:
+        if line.startswith((" ", "\t")):
+            self.separate(Gap.SPACE)
+        words = line.strip(" \t")
+        if words:
+            self._append(words)
+            if not line.endswith(words):
+                self.separate(Gap.SPACE)
+
+    def _append(self, text: str) -> None:
+        if self._gap is Gap.WORD and text[0].isalnum():
+            is_attached = self._parts and self._parts[-1][-1:] in _OPENS_WORD
+            self._gap = Gap.NONE if is_attached else Gap.SPACE
+        if self._parts and self._gap in _SEPARATORS:
+            self._parts.append(_SEPARATORS[self._gap])
+            self._length += len(self._parts[-1])
+        if self.speaker != (self.turns[-1].speaker if self.turns else ""):
+            if self._parts and not self.turns:
+                self.turns.append(Turn(0, ""))
+            self.turns.append(Turn(self._length, self.speaker))
+        self._parts.append(text)
+        self._length += len(text)
+        self._gap = Gap.NONE
+
+
+def read_superscript(text: str, context: str) -> str | None:
+    """Return raised `text` as it is read after `context`, or None if it marks a footnote.
+
+    >>> [read_superscript(*each) for each in [("2", "5 km"), ("th", "the 4"), ("2", "horse")]]
+    ['²', 'th', None]
+    """
+    if _EXPONENT.fullmatch(text):
+        is_signed = not text.isdigit() and context[-1:].isalnum()
+        if is_signed or re.search(_BASE_OF_POWER, context):
+            return text.translate(_SUPERSCRIPTS)
+    # Other raised letters end an abbreviation, as in `Mr` and `Govr`.
+    is_lettered_note = text in ("a", "b", "c") and re.search(r"[^\W\d]{3}[.,;]?\Z", context)
+    return None if is_lettered_note or FOOTNOTE_MARK.fullmatch(text) else text
+
+
+class Role(IntEnum):
+    """The part that an element plays in the text."""
+
+    INLINE = auto()
+    # It starts a word, even with no space before it.
+    WORD = auto()
+    # It has a line to itself, as verse has.
+    LINE = auto()
+    PARAGRAPH = auto()
+    # A paragraph whose own line breaks count.
+    PREFORMATTED = auto()
+    # A paragraph that would interrupt a sentence, and so goes to the end.
+    NOTE = auto()
+    # All its content has been dealt with.
+    DONE = auto()
+
+
+_GAPS_AFTER = {Role.LINE: Gap.LINE, Role.PARAGRAPH: Gap.PARAGRAPH, Role.PREFORMATTED: Gap.PARAGRAPH}
+_GAPS_BEFORE = {**_GAPS_AFTER, Role.WORD: Gap.WORD}
+
+
+class TreeReader(ABC):
+    """Writes the text of an lxml tree without comments. A subclass gives each element's role."""
+
+    def __init__(self, writer: ProseWriter) -> None:
+        self.writer = writer
+        self._preformatted_depth = 0
+
+    @abstractmethod
+    def enter(self, element: Element) -> Role:
+        """Return the role of an element, after doing anything special that it calls for."""
+
+    def leave(self, element: Element) -> None:  # noqa: B027
+        """Undo what `enter` did, at the end of the element."""
+
+    def add_text(self, text: str, parent: Element) -> None:
+        """Write text that stands directly in `parent`."""
+        if self._preformatted_depth:
+            self.writer.write_lines(text)
+        else:
+            self.writer.write(text)
+
+    def omit(self, kind: str, element: Element, gap: Gap = Gap.NONE) -> Role:
+        """Leave an element out, with `gap` in its place."""
+        self.writer.omissions.add(kind, " ".join(element.itertext()))
+        self.writer.separate(gap)
+        return Role.DONE
+
+    def read_possible_mark(self, element: Element, is_raised: bool, is_link: bool) -> Role:
+        """Deal with a superscript or a link that may mark a footnote. Any other is INLINE."""
+        text = text_of(element)
+        mark = text.strip()
+        if is_link:
+            # In `see part 3`, the link is a word of the sentence.
+            is_attached = self.writer.context[-1:] not in ("", "(", "[")
+            is_set_off = is_raised or is_attached or mark.startswith("[")
+            if (is_set_off and FOOTNOTE_MARK.fullmatch(mark)) or (is_raised and len(mark) <= 3):
+                self.writer.omit(FOOTNOTE_MARKS, text)
+                return Role.DONE
+        elif is_raised and len(mark) <= 30:
+            self.writer.write_raised(text)
+            return Role.DONE
+        return Role.INLINE
+
+    def read(self, root: Element) -> None:
+        """Write the text of a tree, and then that of its notes."""
+        trees = [root]
+        for tree in trees:
+            trees += self._read_without_notes(tree)
+
+    def _read_without_notes(self, root: Element) -> list[Element]:
+        """Write the text of a tree, and return its notes. A tree may be too deep for recursion."""
+        from lxml import etree
+
+        notes = []
+        roles = []
+        walk = etree.iterwalk(root, ("start", "end"))
+        for event, element in walk:
+            if event == "start":
+                role = self.enter(element)
+                if element is root and role is not Role.DONE:
+                    role = Role.PARAGRAPH
+                roles.append(role)
+                if role is Role.NOTE:
+                    notes.append(element)
+                if role in (Role.NOTE, Role.DONE):
+                    walk.skip_subtree()
+                else:
+                    self._open(element, role)
+            else:
+                self._close(element, roles.pop())
+                if element.tail and element is not root:
+                    self.add_text(element.tail, element.getparent())
+        return notes
+
+    def _open(self, element: Element, role: Role) -> None:
+        if role in _GAPS_BEFORE:
+            self.writer.separate(_GAPS_BEFORE[role])
+        if role is Role.PREFORMATTED:
+            self._preformatted_depth += 1
+        if element.text:
+            self.add_text(element.text, element)
+
+    def _close(self, element: Element, role: Role) -> None:
+        if role in _GAPS_AFTER:
+            self.writer.separate(_GAPS_AFTER[role])
+        if role is Role.PREFORMATTED:
+            self._preformatted_depth -= 1
+        self.leave(element)
+
+
+def name_of(element: Element) -> str:
+    """Return an element's tag in lower case, without its namespace."""
+    return _local_name(element.tag)
+
+
+@lru_cache(maxsize=1000)
+def _local_name(tag: str) -> str:
+    return tag.rpartition("}")[2].lower()
+
+
+def text_of(element: Element) -> str:
+    """Return all the text inside an element."""
+    return "".join(element.itertext())

@@ -1,0 +1,430 @@
+"""Subtitles, meeting transcripts and chats: what is said, and by whom.
+
+Each layout is parsed into cues, and `_write_speech` makes turns of them.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from sensetag.core.errors import InputError, Option
+from sensetag.corpora.formats.archives import parsing
+from sensetag.corpora.formats.base import Opened, ReadOptions
+from sensetag.corpora.formats.extraction import Gap, ProseWriter
+from sensetag.corpora.formats.text import Prose
+from sensetag.corpora.source import Omissions, Source, has_words
+from sensetag.corpora.text.tokeniser import Tokeniser
+
+_TIME_STAMPS = "time stamps"
+_SPEAKERS = "speakers' names"
+_SOUNDS = "sounds and stage directions"
+_PLACEHOLDERS = "placeholders and notices"
+
+# Patterns are compiled on first use, so that other formats do not pay for them at start-up.
+_CUE_TIME = r"\d+:\d+(?::\d+)?(?:[.,]\d+)?"
+_SUBTITLES_START = r"\s*(?:WEBVTT|\[Script Info\]|(?:\d+\s+)?\d+:[\d:.,]+ *-->)"
+_TIMING_LINE = rf"({_CUE_TIME}) *(?:-->|,(?=\d+:\d+:\d+\.)) *({_CUE_TIME})"
+_VOICE = r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>"
+_STYLE = (
+    r"(?i)<rt>[^<]*|</?(?:[biuscv]|font|lang|ruby|rt|span)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\.*?\}"
+)
+_DIALOGUE_DASH = r"(?:>>+|[-–—](?!\d))\s*"
+_LABEL = r"(\[[^\[\]]{1,60}\]|[^\W_][^:!?\"“”]{0,60}?|\+[\d ()-]{5,20}) ?:(?:\s+|\Z)"
+# Parentheses may also be spoken, unless they open the line or are in capitals.
+_SOUND = r"\[[^\[\]]{1,80}\]|^\([^()]{1,80}\)|\([^()a-z]{3,80}\)"
+# After so long a silence, a sentence is over whether or not it has its punctuation.
+_SILENCE_SECONDS = 2.0
+
+_NAME = r"(?P<speaker>[^\s:\"“„«][^\t:\"“„«]{0,79}?)"
+_CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
+_LONG_CLOCK = r"\d{1,2}:\d\d:\d\d(?:[.,]\d{1,3})?"
+_DATE = r"\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?"
+# A word may stand on either side of the time: `klo 14.08`, `2:08 p. m.`, `午後2:08`.
+_TIME_OF_DAY = r"(?:[^\W\d]{1,10}\.?\s?)?\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[^\W\d]{1,10}\.?){0,2}"
+_DATE_AND_TIME = rf"(?:{_DATE},?\s{_TIME_OF_DAY}|{_TIME_OF_DAY},?\s{_DATE})"
+
+# Each pattern matches what stands before a message or an utterance.
+_CHAT_HEADINGS = (
+    # WhatsApp on Android and on iOS. Its own notices have no speaker.
+    rf"\u200e?(?P<time>{_DATE_AND_TIME}\s[-–]|\[{_DATE_AND_TIME}\])\s(?:{_NAME}:(?:\s|\Z))?",
+    # Zoom.
+    rf"(?P<time>(?:{_DATE} )?{_CLOCK})\s+From\s+{_NAME}(?:\s+[Tt]o\s[^:]*)?\s*:",
+    rf"(?P<time>{_LONG_CLOCK})\t{_NAME}:\t",
+    # IRC.
+    rf"(?P<time>\[?{_CLOCK}\]?) <[@+ ]?{_NAME}>",
+)
+_SPEECH_HEADINGS = (
+    # Zoom's saved captions.
+    rf"\[{_NAME}\] (?P<time>{_CLOCK})\Z",
+    # Teams and Otter. With one space and no seconds, it could be `John 3:16`.
+    rf"{_NAME}(?: *\t| {{2}}| (?={_LONG_CLOCK}))\s*(?P<time>{_CLOCK})\Z",
+    # Transcription services.
+    rf"{_NAME}:? (?P<time>[(\[]{_CLOCK}[)\]])(?::|\Z)|(?P<time_alone>\({_CLOCK}\):\Z)",
+    # A name may follow the time. With no brackets and no seconds, it could be a timetable.
+    rf"(?P<time>[(\[]{_CLOCK}(?: *-+>? *{_CLOCK})?[)\]]|{_LONG_CLOCK})(?: -)?(?: |\Z)",
+)
+# A title and a date may come before the first heading.
+_TITLE_LINES = 10
+
+# WhatsApp on iOS puts a left-to-right mark before its own words. On Android, most are in <>.
+_MEDIA_PLACEHOLDER = r"""(?ix)
+    ^(?:[^\n\u200e]*\ •\ )?\u200e[^\n]*
+    | (?:^|(?<=\s))\u200e?<(?:[^\W\d][^<>\n]{0,80}\s[^<>\n]{1,80})>$
+    | (?<=\s)\u200e\w+(?:\ \w+){1,3}$
+    | ^\S[^\n]{0,100}\.(?:jpe?g|png|webp|gif|mp[34]|m4a|opus|pdf|docx?|vcf)\ \([^()\n]{4,40}\)$
+    | ^<[^\W\d][^<>\s]{2,30}>\Z"""
+# Whole messages that WhatsApp and Zoom write with no such mark.
+_NOTICE = r"""(?x) null | (?:
+    This\ message\ was\ deleted | You\ deleted\ this\ message | Waiting\ for\ this\ message
+    | Missed\ (?:group\ )?(?:voice|video)\ call | (?:live\ )?location(?::\ https\S+|\ shared)
+    | (?:image|video|audio|sticker|GIF|document|Contact\ card)\ omitted
+    | Reacted\ to\ ".*"\ with\ \S+
+    | Diese\ Nachricht\ wurde\ gelöscht | Du\ hast\ diese\ Nachricht\ gelöscht
+    | Verpasster\ (?:Sprach|Video)anruf | (?:Bild|Video|Audio|Sticker|GIF|Dokument)\ weggelassen
+    | Questo\ messaggio\ è\ stato\ eliminato | Hai\ eliminato\ questo\ messaggio
+    | (?:Chiamata\ vocale|Videochiamata)\ persa
+    | (?:immagine|video|audio|sticker|GIF|documento)\ omess[oa]
+    | Se\ eliminó\ este\ mensaje | Este\ mensaje\ fue\ eliminado | Eliminaste\ este\ mensaje
+    | (?:Llamada|Videollamada)\ perdida | (?:imagen|[Vv]ideo|audio|sticker|GIF)\ omitid[oa]
+    | Ce\ message\ a\ été\ supprimé | Vous\ avez\ supprimé\ ce\ message
+    | Appel\ (?:vocal|vidéo)\ manqué | (?:image|vidéo|audio)\ (?:absente|omise?)
+    | (?:Esta\ mensagem\ foi|Mensagem)\ apagada | Você\ apagou\ esta\ mensagem
+    | Dit\ bericht\ is\ verwijderd | (?:U|Je)\ hebt\ dit\ bericht\ verwijderd ) \.?"""
+
+
+@dataclass
+class _Cue:
+    """Lines that are shown or said together. The times are in seconds, where they matter."""
+
+    lines: list[str]
+    # None if the layout names nobody here.
+    speaker: str | None = None
+    start: float = 0.0
+    end: float = 0.0
+
+
+class Subtitles(Prose):
+    name = "subtitles"
+    title = "subtitles"
+    suffixes = (".srt", ".vtt", ".sbv", ".ass", ".ssa")
+
+    @classmethod
+    def recognises(cls, source: Source) -> bool:
+        return source.suffix in cls.suffixes or bool(re.match(_SUBTITLES_START, source.start))
+
+    @classmethod
+    def extract(cls, source: Source, writer: ProseWriter) -> None:
+        text = source.text().strip()
+        cues = _timed_cues(text, writer.omissions)
+        if not cues and text and not text.startswith("WEBVTT"):
+            with parsing(source, cls.title):
+                cues = _substation_cues(text, writer.omissions)
+            if not cues:
+                advice = Option("format", "text")
+                raise InputError(source.name, None, "it holds no subtitle. Give ", advice)
+        _write_speech(cues, writer)
+
+
+class Transcript(Prose):
+    """A chat or a meeting as plain text, in which a time stamp heads each message."""
+
+    name = "transcript"
+    title = "a transcript"
+
+    @classmethod
+    def open(cls, source: Source, reading: ReadOptions, tokeniser: Tokeniser) -> Opened | None:
+        if reading.text_column and not reading.format:
+            return None
+        return super().open(source, reading, tokeniser)
+
+    @classmethod
+    def recognises(cls, source: Source) -> bool:
+        return source.suffix in ("", ".txt", ".text", ".log") and bool(_find_heading(source.sample))
+
+    @classmethod
+    def extract(cls, source: Source, writer: ProseWriter) -> None:
+        text = source.text()
+        if text.strip() and not read_transcript(text, writer):
+            problem = "its lines have no time stamps in a layout that we know. Give "
+            raise InputError(source.name, None, problem, Option("format", "text"))
+
+
+def read_transcript(text: str, writer: ProseWriter) -> bool:
+    """Write the turns of `text`, if it is laid out as a transcript. Return whether it is."""
+    if re.match(_SUBTITLES_START, text):
+        cues = _timed_cues(text, writer.omissions)
+        _write_speech(cues, writer)
+        return bool(cues)
+    lines = re.split(r"\r\n?|\n", text)
+    heading = _find_heading(lines)
+    if not heading:
+        return False
+    title, *cues = _headed_cues(lines, heading, writer.omissions)
+    writer.write_lines("\n".join(title.lines))
+    writer.separate(Gap.PARAGRAPH)
+    if heading in _CHAT_HEADINGS:
+        _write_messages(cues, writer)
+    else:
+        _write_speech(cues, writer)
+    return True
+
+
+def _find_heading(all_lines: Sequence[str]) -> str | None:
+    """Return the pattern that heads the messages of a transcript, or None if it is none."""
+    lines = list(islice(filter(None, map(str.strip, all_lines)), 500))
+    opening = lines[:_TITLE_LINES]
+    if not any(re.search(r"\d[:.]\d\d", line) for line in opening):
+        return None
+    for heading in (*_CHAT_HEADINGS, *_SPEECH_HEADINGS):
+        pattern = re.compile(heading)
+        if not any(map(pattern.match, opening)):
+            continue
+        matches = list(filter(None, map(pattern.match, lines)))
+        # A diary or a log has time stamps too, but names nobody.
+        named = sum(bool(match.groupdict().get("speaker")) for match in matches)
+        if heading in _CHAT_HEADINGS and 3 * named < len(matches):
+            continue
+        if len(matches) > 1 or (named and pattern.match(lines[0])):
+            return heading
+    return None
+
+
+def _headed_cues(lines: Sequence[str], heading: str, omissions: Omissions) -> list[_Cue]:
+    """Return the lines before the first heading as one cue, and then a cue for each heading."""
+    pattern = re.compile(heading)
+    cues = [_Cue([])]
+    for line in map(str.strip, lines):
+        found = pattern.match(line)
+        if not found:
+            cues[-1].lines.append(line)
+            continue
+        omissions.add(_TIME_STAMPS, found["time"] or found[0])
+        speaker = found.groupdict().get("speaker")
+        if speaker:
+            omissions.add(_SPEAKERS, speaker)
+            # WhatsApp marks the direction of a phone number, and a name that is not a contact's.
+            speaker = re.sub("[\u200e\u200f\u202a-\u202e]|^~", "", speaker)
+        cues.append(_Cue([line[found.end() :].strip()], speaker))
+    return cues
+
+
+def _write_messages(cues: Sequence[_Cue], writer: ProseWriter) -> None:
+    """Write each message of a chat as a paragraph, without what the program wrote."""
+    for cue in cues:
+        message = "\n".join(cue.lines).strip()
+        if not cue.speaker or re.fullmatch(_NOTICE, message):
+            writer.omissions.add(_PLACEHOLDERS, message)
+            continue
+        lines = [_without(_MEDIA_PLACEHOLDER, line, _PLACEHOLDERS, writer) for line in cue.lines]
+        writer.set_speaker(cue.speaker)
+        writer.separate(Gap.PARAGRAPH)
+        writer.write_lines("\n".join(lines))
+
+
+def _without(pattern: str, text: str, kind: str, writer: ProseWriter) -> str:
+    """Return `text` without the matches of `pattern`, which are recorded as left out."""
+
+    def omit(found: re.Match[str]) -> str:
+        writer.omissions.add(kind, found[0])
+        return " "
+
+    return re.sub(pattern, omit, text)
+
+
+def _timed_cues(text: str, omissions: Omissions) -> list[_Cue]:
+    """Return the cues of SubRip, WebVTT or SubViewer, whose text follows a line of two times."""
+    lines = [line.strip("\ufeff") for line in re.split(r"\r\n?|\n", text)]
+    timing_line = re.compile(_TIMING_LINE)
+    timings = {at: timing_line.match(line.strip()) for at, line in enumerate(lines)}
+    starts = [at for at, timing in timings.items() if timing]
+    is_webvtt = text.startswith("WEBVTT")
+    has_identifiers = bool(starts) and starts[0] > 0 and lines[starts[0] - 1].strip().isdigit()
+    omissions.add("headers and comments", " ".join(lines[: starts[0]] if starts else lines[1:]))
+    cues = []
+    for start, stop in pairwise([*starts, len(lines)]):
+        body = lines[start + 1 : stop]
+        if stop < len(lines) and _ends_in_identifier(body, is_webvtt, has_identifiers):
+            body.pop()
+        payload = "\n".join(body)
+        if is_webvtt:
+            comment = r"(?m)^\n(?:NOTE|STYLE|REGION|WEBVTT)(?=\s|\Z).*(?:\n.+)*"
+            omissions.add("headers and comments", " ".join(re.findall(comment, payload)))
+            payload = re.sub(comment, "", payload)
+        timing = timings[start]
+        assert timing
+        omissions.add(_TIME_STAMPS, timing[0])
+        cues += _voices(payload, _seconds(timing[1]), _seconds(timing[2]), omissions)
+    if not has_identifiers and not is_webvtt:
+        _take_names_from_first_lines(cues, omissions)
+    return cues
+
+
+def _ends_in_identifier(body: Sequence[str], is_webvtt: bool, has_identifiers: bool) -> bool:
+    """Return whether the last line before a timing line is the next cue's name or number."""
+    if not body:
+        return False
+    is_number = body[-1].strip().isdigit()
+    if len(body) > 1 and not body[-2].strip():
+        # YouTube's cues open with a line that holds a space.
+        return is_number or (is_webvtt and not body[-2])
+    return is_number and has_identifiers
+
+
+def _voices(payload: str, start: float, end: float, omissions: Omissions) -> Iterator[_Cue]:
+    """Yield the text of a cue without its styles: one cue for each `<v Name>` in it."""
+    from html import unescape
+
+    unvoiced, *voiced = re.split(_VOICE, payload)
+    speakers = [None, *map(unescape, voiced[::2])]
+    for speaker, text in zip(speakers, [unvoiced, *voiced[1::2]], strict=True):
+        omissions.add(_SPEAKERS, speaker or "")
+        plain = unescape(re.sub(_STYLE, "", re.sub(r"<br ?/?>|\\N", "\n", text)))
+        lines = [line.strip() for line in plain.splitlines() if line.strip()]
+        if lines:
+            yield _Cue(lines, speaker, start, end)
+
+
+def _take_names_from_first_lines(cues: Sequence[_Cue], omissions: Omissions) -> None:
+    """In the older transcripts of Teams, the first line of every cue is its speaker."""
+    if len(cues) > 1 and all(len(cue.lines) > 1 and _is_name(cue.lines[0]) for cue in cues):
+        for cue in cues:
+            cue.speaker = cue.lines.pop(0)
+            omissions.add(_SPEAKERS, cue.speaker)
+
+
+def _seconds(time: str) -> float:
+    parts = reversed(time.replace(",", ".").split(":"))
+    return sum(float(part) * 60.0**place for place, part in enumerate(parts))
+
+
+def _substation_cues(text: str, omissions: Omissions) -> list[_Cue]:
+    """Return the cues of ASS, SSA and the other formats that pysubs2 tells by their content."""
+    import pysubs2
+
+    cues = []
+    for event in pysubs2.SSAFile.from_string(text):
+        if event.is_comment:
+            omissions.add("headers and comments", event.plaintext)
+        elif not event.is_drawing:
+            omissions.add(_SPEAKERS, event.name)
+            lines = event.plaintext.splitlines()
+            cues.append(_Cue(lines, event.name or None, event.start / 1000, event.end / 1000))
+    return cues
+
+
+def _write_speech(cues: Sequence[_Cue], writer: ProseWriter) -> None:
+    """Write what is said, running on from cue to cue until the speaker changes."""
+    for cue in cues:
+        cue.lines = [line for line in cue.lines if line]
+    cues = _without_rolled_lines([cue for cue in cues if cue.lines], writer.omissions)
+    labels, are_all_turns_named = _speaker_labels(cues)
+    is_punctuated = 10 * sum(cue.lines[-1].endswith(tuple(".!?")) for cue in cues) > len(cues)
+    last_end = 0.0
+    last_line = ""
+    for cue in cues:
+        goes_on = is_punctuated and cue.lines[0][0].islower()
+        if cue.start - last_end > _SILENCE_SECONDS and not goes_on:
+            writer.separate(Gap.PARAGRAPH)
+        if cue.speaker:
+            writer.set_speaker(cue.speaker)
+        elif not are_all_turns_named and last_line.endswith(tuple('.!?"”)]♪')):
+            # A film names only those who are out of sight, so the next speaker is unknown.
+            writer.set_speaker("")
+        for last_line in cue.lines:
+            _write_line(last_line, cue, labels, writer)
+        last_end = cue.end
+
+
+def _write_line(line: str, cue: _Cue, labels: set[str], writer: ProseWriter) -> None:
+    dash = re.match(_DIALOGUE_DASH, line)
+    if dash:
+        line = line[dash.end() :]
+        writer.separate(Gap.PARAGRAPH)
+        writer.set_speaker(cue.speaker or "")
+    label = None if cue.speaker else re.match(_LABEL, line)
+    if label and label[1] in labels:
+        line = line[label.end() :]
+        writer.omissions.add(_SPEAKERS, label[1])
+        # After a name in capitals, as in a script, parentheses hold a direction.
+        name = re.sub(r"^([^a-z(]+)\(.*\)", r"\1", label[1])
+        writer.set_speaker(name.strip("[]"))
+    spoken = _without(_SOUND, line, _SOUNDS, writer)
+    if has_words(spoken) or spoken == line:
+        writer.separate(Gap.SPACE)
+        writer.write(spoken)
+
+
+def _speaker_labels(cues: Sequence[_Cue]) -> tuple[set[str], bool]:
+    """Return the names that stand before a colon as speakers, and whether every turn has one.
+
+    A colon is also punctuation, as in `Look: a dog`, so the labels of the whole file decide.
+    """
+    openings = [None if cue.speaker else _label_of(cue.lines[0]) for cue in cues]
+    labels = Counter(_label_of(line) for cue in cues for line in cue.lines)
+    is_named = [
+        bool(cue.speaker or (label and _is_name(label)))
+        for cue, label in zip(cues, openings, strict=True)
+    ]
+    # Zoom labels every cue, with whatever name the speaker has chosen.
+    if len(cues) > 2 and sum(map(bool, openings)) >= 0.8 * len(cues):
+        return set(filter(None, openings)), True
+    names = {label for label in labels if label and _is_name(label)}
+    speakers = {cue.speaker for cue in cues if cue.speaker}
+    # One `Warning:` or `Chapter One:` in a film is no speaker.
+    is_recurring = bool(speakers) or sum(labels[name] for name in names) > 1 or all(is_named)
+    spoken = (named for cue, named in zip(cues, is_named, strict=True) if _has_speech(cue))
+    if is_recurring and (next(spoken, False) or sum(is_named) >= 0.3 * len(cues)):
+        return names, True
+    return {name for name in names if name.isupper() or labels[name] > 2}, False
+
+
+def _has_speech(cue: _Cue) -> bool:
+    return any(has_words(re.sub(_SOUND, "", line)) for line in cue.lines)
+
+
+def _label_of(line: str) -> str | None:
+    found = re.match(rf"(?:{_DIALOGUE_DASH})?{_LABEL}", line)
+    return found[1] if found else None
+
+
+def _is_name(label: str) -> bool:
+    """Return whether a label looks like a name: `ANN`, `Speaker 2`, `Dr. van Dam (she/her)`."""
+    words = re.sub(r"\(.*\)", "", label.strip("[]")).split()
+    if not 0 < len(words) <= 5 or words[-1].endswith(tuple(",!?")) or words[0][0].isdigit():
+        return False
+    particles = ("da", "de", "del", "der", "di", "la", "van", "von")
+    return all(not word[0].islower() or word in particles for word in words)
+
+
+def _without_rolled_lines(cues: Sequence[_Cue], omissions: Omissions) -> Sequence[_Cue]:
+    """Return cues that have each line once. Rolling captions show a line again, above the next."""
+    repeats = [0, *(_repeated_length(before, cue) for before, cue in pairwise(cues))]
+    texts = [" ".join(cue.lines) for cue in cues]
+    # People repeat themselves too, but seldom.
+    rolled = sum(0 < length < len(text) for length, text in zip(repeats, texts, strict=False))
+    if not rolled or 4 * rolled < len(cues):
+        return cues
+    fresh = []
+    for cue, length in zip(cues, repeats, strict=True):
+        text = "\n".join(cue.lines)
+        omissions.add("repeated captions", text[:length])
+        if text[length:]:
+            fresh.append(_Cue(text[length:].strip().split("\n"), cue.speaker, cue.start, cue.end))
+        elif fresh:
+            fresh[-1].end = cue.end
+    return fresh
+
+
+def _repeated_length(before: _Cue, cue: _Cue) -> int:
+    """Return how many characters at the start of a cue are the last lines of the one before."""
+    if cue.speaker and cue.speaker != before.speaker:
+        return 0
+    text = " ".join(cue.lines) + " "
+    # Captions show four lines at most.
+    for first in range(max(len(before.lines) - 4, 0), len(before.lines)):
+        shown = " ".join(before.lines[first:])
+        if text.startswith(shown + " "):
+            return len(shown)
+    return 0

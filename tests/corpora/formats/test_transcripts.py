@@ -1,0 +1,166 @@
+"""Subtitles, meetings, chats and plays: a speaker is metadata, and only speech is text."""
+
+from itertools import groupby
+
+import pytest
+
+from sensetag.core import files
+from sensetag.corpora.reading import Reading, read_documents, read_sentences
+from tests.corpora.formats.documents import docx_file, run, tei
+
+SAID = [("Ana Ruiz", "We walked to the river."), ("Bo", "Why?"), ("Ana Ruiz", "It was 1984.")]
+
+
+def turns(path):
+    by_speaker = groupby(read_sentences(path), lambda each: (each.metadata or {}).get("speaker"))
+    return [(speaker, " ".join(each.text for each in said)) for speaker, said in by_speaker]
+
+
+def srt(*cues):
+    return "".join(
+        f"{number}\n00:00:{number:02},000 --> 00:00:{number + 1:02},000\n{text}\n\n"
+        for number, text in enumerate(cues, 1)
+    )
+
+
+# The start of the file, and the layout of a turn. Its number is `n`.
+LAYOUTS = {
+    "Zoom VTT": ("WEBVTT\n\n", "{n}\n00:00:0{n}.000 --> 00:00:0{n}.900\n{who}: {said}\n\n"),
+    "Teams VTT": ("WEBVTT\n\n", "a/{n}-0\n00:0{n}.000 --> 00:0{n}.900\n<v {who}>{said}</v>\n\n"),
+    "old Teams": ("", "0:0:{n}.0 --> 0:0:{n}.90\n{who}\n{said}\n"),
+    "SRT": ("", "{n}\n00:00:0{n},000 --> 00:00:0{n},900\n<i>[{who}]: {said}</i> [coughs]\n\n"),
+    "Zoom captions": ("", "[{who}] 14:02:1{n}\n{said}\n\n"),
+    "Zoom chat": ("", "14:02:1{n} From {who} to Everyone:\n\t{said}\n"),
+    "old Zoom chat": ("", "14:02:1{n}\t From  {who} : {said}\n"),
+    "Zoom cloud chat": ("", "00:02:1{n}\t{who}:\t{said}\n"),
+    "Teams": ("", "{who}   0:0{n}\n{said}\n\n"),
+    "name and time": ("", "{who} (00:0{n}):\n{said} [inaudible]\n\n"),
+    "time and name": ("", "[00:00:0{n}] {who}: {said}\n"),
+    "IRC": ("", "[12:0{n}] <{who}> {said}\n"),
+    "Android US": ("", "3/4/21, 9:1{n}\u202fPM - {who}: {said}\n"),
+    "Android DE": ("03.04.21, 09:10 - Bo ist beigetreten\n", "03.04.21, 09:1{n} - {who}: {said}\n"),
+    "Android ES": ("", "3/4/21 9:1{n} p.\xa0m. - {who}: {said}\n"),
+    "Android FR": ("", "03/04/2021 à 09:1{n} - {who}: {said}\n"),
+    "Android FI": ("", "3.4.2021 klo 9.1{n} - {who}: {said}\n"),
+    "Android SV": ("", "2021-04-03 09:1{n} - {who}: {said}\n"),
+    "iOS GB": ("", "[03/04/2021, 09:15:0{n}] ~\u202f{who}: {said}\n"),
+    "iOS US": ("", "[4/3/21, 9:15:0{n} AM] \u202a{who}\u202c: {said}\n"),
+    "WhatsApp copy": ("", "[09:1{n}, 03/04/2021] {who}: {said}\n"),
+    "ASS": (
+        "[Script Info]\n[V4+ Styles]\n[Events]\n",
+        "Dialogue: 0,0:00:0{n}.00,0:00:0{n}.90,Default,{who},0,0,0,,{{\\i1}}{said}\n",
+    ),
+}
+
+
+def laid_out(layout):
+    start, turn = LAYOUTS[layout]
+    return start + "".join(
+        turn.format(n=n, who=who, said=said) for n, (who, said) in enumerate(SAID, 1)
+    )
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_gives_the_same_turns(save, layout):
+    text = laid_out(layout)
+    assert turns(save(text, "a.txt")) == SAID
+    assert turns(save("\ufeff\r\n" + text.replace("\n", "\r\n"), "b")) == SAID
+
+
+@pytest.mark.parametrize("layout", ["Teams", "old Teams"])
+def test_a_transcript_may_be_a_word_file(save, layout):
+    body = "".join(f"<w:p>{run(line)}</w:p>" for line in laid_out(layout).splitlines())
+    assert turns(save(docx_file(body), "a.docx")) == SAID
+
+
+def test_a_title_is_nobodys(save):
+    assert turns(save("Weekly call\n\n" + laid_out("Teams"))) == [("", "Weekly call"), *SAID]
+
+
+def test_a_transcript_is_one_document_in_blocks_of_any_size(save, monkeypatch):
+    path = save(laid_out("Android US") * 50)
+    whole = list(read_sentences(path)), list(read_documents(path))
+    monkeypatch.setattr(files, "BLOCK_CHARACTERS", 200)
+    assert (list(read_sentences(path)), list(read_documents(path))) == whole
+    assert len(whole[1]) == 1
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("<Medien ausgeschlossen>", None),
+        ("\u200eimmagine omessa", None),
+        ("\u200e<attached: 0001-PHOTO.jpg>", None),
+        ("plan.pdf • \u200e3 pages \u200edocument omitted", None),
+        ("Se eliminó este mensaje.", None),
+        ("IMG-20210403-WA0001.jpg (file attached)\nmy dog", "my dog"),
+        ("my dog \u200eimage omitted", "my dog"),
+        ("my dog <This message was edited>", "my dog"),
+        ("I <3 it [really]: 1 < 2 > 0", "I <3 it [really]: 1 < 2 > 0"),
+        ("This message was deleted by my cat", "This message was deleted by my cat"),
+    ],
+)
+def test_a_chat_loses_only_what_the_program_wrote(save, message, expected):
+    path = save(f"3/4/21, 09:15 - Al: hi\n3/4/21, 09:16 - Bo: {message}\n")
+    assert turns(path)[1:] == ([("Bo", expected)] if expected else [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "John 3:16\nFor God so loved the world.\n\nJohn 3:17\nFor God sent not his Son.\n",
+        "09:00 Welcome: coffee and cake\n10:30 Keynote: Ann Li\n",
+        "03/04/2021, 09:15 - Went to the shop.\n03/04/2021, 11:20 - Fed the dog.\n",
+        "ANN: We left at 9:15.\nBO: No, at 9:20.\n",
+    ],
+)
+def test_other_text_with_times_stays_whole(save, text):
+    assert Reading().open(save(text, "a.txt"))[0].name == "text"
+
+
+@pytest.mark.parametrize(
+    ("cues", "expected"),
+    [
+        (["Listen: it rains.", "No.", "No.", "Go."], [(None, "Listen: it rains. No. No. Go.")]),
+        (
+            ["ANN: We went", "home.", "Yes.", "BO (sadly): Why?"],
+            [("ANN", "We went home. Yes."), ("BO", "Why?")],
+        ),
+        (
+            ["Hi.", "Hm.", "MAN: Come", "in.", "No."],
+            [("", "Hi. Hm."), ("MAN", "Come in."), ("", "No.")],
+        ),
+        (["- ANN: Go.\n- BO: No."], [("ANN", "Go."), ("BO", "No.")]),
+        (
+            ["al's iPad: Hi: me.", "jo: Yes.", "jo: Go."],
+            [("al's iPad", "Hi: me."), ("jo", "Yes. Go.")],
+        ),
+        (["It was\n-5 in", "(WIND HOWLS)", "1984"], [(None, "It was -5 in 1984")]),
+        (["go", "go on", "go on\nnow", "go on\nnow\nnow"], [(None, "go on now now")]),
+    ],
+    ids=["colon", "interview", "film", "dashes", "any name", "numbers", "rolling"],
+)
+def test_subtitles_tell_speakers_from_speech(save, cues, expected):
+    assert turns(save(srt(*cues), "a.srt")) == expected
+
+
+def test_a_silence_cuts_no_punctuated_sentence(save):
+    text = "WEBVTT\n\n00:01.000 --> 00:02.000\nWe went\n\n00:09.000 --> 00:10.000\nto sea.\n"
+    assert [each.text for each in read_sentences(save(text))] == ["We went to sea."]
+
+
+def test_a_play_has_one_name_for_each_character_and_keeps_its_lines(save):
+    body = """<head>Act One</head><stage>A hall.</stage>
+        <sp who="#q"><speaker>Queen.</speaker><l>Bring me<stage>aside</stage>the bread,</l>
+        <l>and bring the wine.</l></sp>
+        <sp who="#p"><p>It is gone.</p></sp>
+        <sp who="#q"><speaker>Qu. <stage>(rising)</stage></speaker><l>Go.</l></sp>
+        <u who="#guard">Yes<vocal><desc>coughs</desc></vocal>.</u>"""
+    path = save(tei(body, '<person xml:id="p"><persName>Page</persName></person>'), "a.xml")
+    assert turns(path) == [
+        ("", "Act One"),
+        ("Queen", "Bring me the bread,\nand bring the wine."),
+        ("Page", "It is gone."),
+        ("Queen", "Go."),
+        ("guard", "Yes."),
+    ]
