@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from sensetag.core import storage
 from sensetag.core.errors import SensetagError, needs_extra
-from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.sentence import Sentence, Spans
 from sensetag.corpora.text.languages.codes import has_spaces, two_letter_code
+from sensetag.tagger.model import Model, default_model
 
 with needs_extra("spacy"):
     from spacy.language import Language
     from spacy.tokens import Doc, Span, SpanGroup, Token
     from spacy.util import minibatch
 
-if TYPE_CHECKING:
-    from sensetag.tagger.model import Model
-
 SPANS_KEY = "supersenses"
+SENSES_KEY = "senses"
 
 # The tokens that the model sees as one word: spaCy cuts `well-known`, which its lexicon has whole.
 Word = list[Token]
@@ -31,7 +30,8 @@ class SupersenseTagger:
     """Tags spaCy's own tokens, so the spans always line up with the document."""
 
     def __init__(self, model: str, language: str) -> None:
-        self.model_name, self.language = model, language
+        self.model_name = model
+        self.language = language
 
     # A saved pipeline brings its own copy of the model, so the name may lead nowhere by then.
     @cached_property
@@ -47,39 +47,53 @@ class SupersenseTagger:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
         for batch in minibatch(docs, size=batch_size):
-            sentences = [(n, words) for n, doc in enumerate(batch) for words in self._split(doc)]
-            for doc in batch:
-                doc.spans[SPANS_KEY] = SpanGroup(doc, name=SPANS_KEY, attrs={"scores": []})
-            tagged = self.tagger.tag([_as_sentence(words, n) for n, words in sentences])
-            for (_, words), sentence in zip(sentences, tagged, strict=True):
-                doc = words[0][0].doc
-                group = doc.spans[SPANS_KEY]
-                for span in sentence.spans:
-                    first, last = words[span.tokens[0]][0], words[span.tokens[-1]][-1]
-                    # `Doc.from_docs` drops a group's attrs, but keeps each span's id. An id stays
-                    # in the vocabulary for good, so there must be few of them.
-                    score = f"{span.confidence:.4f}"
-                    group.append(Span(doc, first.i, last.i + 1, span.supersense, span_id=score))
-                    group.attrs["scores"].append(float(score))
+            words_by_doc = []
+            sentences_by_doc = []
+            for number, doc in enumerate(batch):
+                text = doc.text
+                words_by_sentence = list(self._split(doc, text))
+                words_by_doc.append(list(chain.from_iterable(words_by_sentence)))
+                sentences_by_doc.append(_as_sentences(words_by_sentence, text, str(number)))
+            self.tagger.annotate(list(chain.from_iterable(sentences_by_doc)))
+            for doc, words, sentences in zip(batch, words_by_doc, sentences_by_doc, strict=True):
+                self._set_spans(doc, words, Spans(sentences))
             yield from batch
 
-    def _split(self, doc: Doc) -> Iterator[list[Word]]:
-        """The words of each sentence: the document's own sentences, or else our tokeniser's."""
-        ours = [sentence.offsets or () for sentence in self.tagger.tokeniser.sentences(doc.text)]
+    def _split(self, doc: Doc, text: str) -> Iterator[list[Word]]:
+        """Yield the words of each sentence: the document's own, or else our tokeniser's."""
+        offsets = [sentence.offsets or () for sentence in self.tagger.tokeniser.sentences(text)]
         if doc.has_annotation("SENT_START"):
-            starts = [sentence.start_char for sentence in doc.sents]
+            sentence_starts = [sentence.start_char for sentence in doc.sents]
         else:
-            starts = [offsets[0][0] for offsets in ours]
-        word_starts = [start for offsets in ours for start, _ in offsets]
+            sentence_starts = [words[0][0] for words in offsets]
+        word_starts = [start for words in offsets for start, _ in words]
         # Lemmas and PoS tags belong to spaCy's tokens, so a model that reads them gets those.
-        joins = self.tagger.columns == ("form",) and has_spaces(self.language)
+        joins_tokens = self.tagger.columns == ("form",) and has_spaces(self.language)
 
         def word_number(token: Token) -> int:
-            return bisect_right(word_starts, token.idx) if joins else int(token.i)
+            return bisect_right(word_starts, token.idx) if joins_tokens else int(token.i)
 
         tokens = (token for token in doc if not token.is_space)
-        for _, sentence in groupby(tokens, lambda token: bisect_right(starts, token.idx)):
+        for _, sentence in groupby(tokens, lambda token: bisect_right(sentence_starts, token.idx)):
             yield [list(word) for _, word in groupby(sentence, word_number)]
+
+    def _set_spans(self, doc: Doc, words: Sequence[Word], spans: Spans) -> None:
+        """Replace the document's span groups. `spans` counts in `words`."""
+        # A string stays in the vocabulary for good, so there must be few of these.
+        scores = [f"{confidence:.4f}" for confidence in spans.confidences()]
+        supersenses = SpanGroup(doc, name=SPANS_KEY, attrs={"scores": list(map(float, scores))})
+        senses = SpanGroup(doc, name=SENSES_KEY)
+        columns = (spans.starts, spans.stops, spans.supersenses, scores, spans.senses())
+        for start, stop, supersense, score, sense in zip(*columns, strict=True):
+            first = words[start][0].i
+            end = words[stop - 1][-1].i + 1
+            # `Doc.from_docs` drops a group's attrs, and JSON also drops `id`. Both keep `kb_id`.
+            supersenses.append(Span(doc, first, end, supersense, kb_id=score, span_id=score))
+            if sense:
+                senses.append(Span(doc, first, end, sense))
+        doc.spans[SPANS_KEY] = supersenses
+        if self.tagger.has_senses or SENSES_KEY in doc.spans:
+            doc.spans[SENSES_KEY] = senses
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self.tagger.save(Path(path))
@@ -91,23 +105,45 @@ class SupersenseTagger:
 
 
 def _load(name: str, language: str) -> Model:
-    from sensetag.core import storage
-    from sensetag.tagger.model import Model
-
     # A model of one language was chosen by the user, whatever the pipeline's is.
-    takes_any = storage.open_stored(storage.locate(name)).settings.get("lexicon_by_language")
-    return Model.load(name, language if takes_any else None)
+    settings = storage.read_manifest(storage.locate(name)).settings
+    needs_language = "lexicon_by_language" in settings and not settings["language"]
+    return Model.load(name, language if needs_language else None)
 
 
-def _as_sentence(words: list[Word], document: int) -> Sentence:
-    def column(attribute: str) -> list[str] | None:
-        values = [getattr(word[0], attribute) for word in words]
-        return values if all(values) else None
+def _as_sentences(words_by_sentence: Iterable[list[Word]], text: str, name: str) -> list[Sentence]:
+    """Return a document's sentences, with the text and lines that tell which share a context."""
+    sentences = []
+    line = 1
+    counted = 0
+    for words in words_by_sentence:
+        start = words[0][0].idx
+        line += text.count("\n", counted, start)
+        counted = start
+        sentence = Sentence(
+            [text[word[0].idx : _end_of(word)] if word[1:] else word[0].text for word in words],
+            lemmas=_column(words, "lemma_"),
+            pos=_column(words, "pos_"),
+            xpos=_column(words, "tag_"),
+            text=text[start : _end_of(words[-1])],
+            source="the Doc",
+            line=line,
+            document=name,
+        )
+        sentences.append(sentence)
+    return sentences
 
-    doc = words[0][0].doc
-    forms = [doc[w[0].i : w[-1].i + 1].text if w[1:] else w[0].text for w in words]
-    columns = column("lemma_"), column("pos_"), column("tag_")
-    return Sentence(forms, *columns, source="the Doc", document=str(document))
+
+def _end_of(word: Word) -> int:
+    return int(word[-1].idx) + len(word[-1])
+
+
+def _column(words: Sequence[Word], attribute: str) -> list[str] | None:
+    """Return an attribute of each word, or None unless the pipeline has set it for all."""
+    if not getattr(words[0][0], attribute):
+        return None
+    values = [getattr(word[0], attribute) for word in words]
+    return values if all(values) else None
 
 
 def make_component(
@@ -119,34 +155,55 @@ def make_component(
         raise SensetagError(
             'this pipeline has no single language: add config={"language": "es"} or the like'
         )
-    return SupersenseTagger(model or (code if code in ("en", "it") else "multi"), code)
+    return SupersenseTagger(model or default_model(code), code)
 
 
-def _span_number(token: Token) -> int | None:
-    spans = token.doc.spans.get(SPANS_KEY, ())
+def _span_number(token: Token, key: str) -> int | None:
+    """Return the position, in a span group, of the span that holds `token`."""
+    spans = token.doc.spans.get(key, ())
     number = bisect_right(spans, token.i, key=lambda span: span.start) - 1
     return number if number >= 0 and token.i < spans[number].end else None
 
 
-def _supersense(token: Token) -> str | None:
-    number = _span_number(token)
-    return None if number is None else str(token.doc.spans[SPANS_KEY][number].label_)
+def _label(token: Token, key: str) -> str | None:
+    number = _span_number(token, key)
+    return None if number is None else str(token.doc.spans[key][number].label_)
 
 
 def _confidence(token: Token) -> float | None:
-    number = _span_number(token)
+    number = _span_number(token, SPANS_KEY)
     if number is None:
         return None
     group = token.doc.spans[SPANS_KEY]
-    return float(group[number].id_ or group.attrs["scores"][number])
+    # Documents that earlier versions stored have only the `id`, or only the scores.
+    score = group[number].kb_id_ or group[number].id_
+    if score:
+        return float(score)
+    return float(group.attrs["scores"][number]) if "scores" in group.attrs else None
+
+
+def _span_sense(span: Span) -> str | None:
+    number = _span_number(span[0], SENSES_KEY) if len(span) else None
+    if number is None:
+        return None
+    sense = span.doc.spans[SENSES_KEY][number]
+    return str(sense.label_) if (sense.start, sense.end) == (span.start, span.end) else None
 
 
 # Read from the spans, the attributes survive wherever spans do: in a DocBin, or between processes.
-Token.set_extension("supersense", getter=_supersense, force=True)
+Token.set_extension("supersense", getter=lambda token: _label(token, SPANS_KEY), force=True)
 Token.set_extension("supersense_confidence", getter=_confidence, force=True)
+Token.set_extension("sense", getter=lambda token: _label(token, SENSES_KEY), force=True)
+Span.set_extension("sense", getter=_span_sense, force=True)
 Language.factory(
     "sensetag",
     default_config={"model": None, "language": None},
-    assigns=["doc.spans", "token._.supersense", "token._.supersense_confidence"],
+    assigns=[
+        "doc.spans",
+        "token._.supersense",
+        "token._.supersense_confidence",
+        "token._.sense",
+        "span._.sense",
+    ],
     func=make_component,
 )

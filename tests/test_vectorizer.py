@@ -41,8 +41,10 @@ def test_it_is_cloned_searched_and_pickled_with_all_that_it_needs(pet_model, tmp
     assert search.best_estimator_[0].get_feature_names_out()[-1].endswith("PET")
 
 
-def test_the_built_in_model_survives_a_pickle():
-    vectorizer = SupersenseVectorizer().fit(TEXTS)
+@pytest.mark.parametrize("model", ["en", None])
+def test_a_built_in_model_survives_a_pickle(model):
+    vectorizer = SupersenseVectorizer(model).fit(TEXTS)
+    assert vectorizer.model_.hash == sensetag.load(model or "en-large").hash
     copy = pickle.loads(pickle.dumps(vectorizer))
     assert (copy.transform(TEXTS) == vectorizer.transform(TEXTS)).all()
 

@@ -5,14 +5,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from sensetag.core.errors import SensetagError, printable
-from sensetag.core.progress import Progress
+from sensetag.core.progress import Progress, silent
 
 if TYPE_CHECKING:
+    from sensetag.pipeline.options import RunKeywords
+    from sensetag.pipeline.pipeline import Pipeline
     from sensetag.pipeline.texts import Texts
 
 Encoding = Annotated[str, typer.Option(help="Encoding of the input, such as cp1252 or utf-16.")]
@@ -72,18 +74,15 @@ Scheduler = Annotated[
 ]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of the random numbers.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-ModelName = Annotated[
-    str, typer.Option("--model", "-m", metavar="en|it|DIR", help="The tagger to use.")
-]
-# For the commands that read users' texts, which must know whether the model was chosen.
 Tagger = Annotated[
     str | None,
     typer.Option(
         "--model",
         "-m",
         metavar="NAME|DIR",
-        help="The tagger: en, en-large, it, multi or a folder.",
-        show_default="en, or the one for --language",
+        help="The tagger: en-large, it-large, es-large, fr-large, de-large, the quick en and it, "
+        "multi, or a folder.",
+        show_default="en-large, or the one for --language",
     ),
 ]
 Language = Annotated[
@@ -115,36 +114,18 @@ OutputFile = Annotated[
 OutputFolder = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Write here.")]
 
 _LOG_SECONDS = 10
+_LATE_SECONDS = 1
+
+
+def print_error(message: str) -> None:
+    print(f"error: {printable(message)}", file=sys.stderr)
 
 
 @contextmanager
 def show_progress(in_bytes: bool = False) -> Iterator[Progress]:
-    """Progress on standard error: bars in a terminal, and a line now and then in a log."""
-
-    def amount(done: float, total: float | None) -> str:
-        from rich import filesize
-
-        numbers = [int(done), int(total)] if total else [int(done)]
-        return " of ".join(filesize.decimal(n) if in_bytes else f"{n:,}" for n in numbers)
-
+    """Show progress on standard error: bars in a terminal, and a line now and then in a log."""
     if not sys.stderr.isatty():
-        starts: dict[str, tuple[float, float]] = {}
-        last_line = time.monotonic()
-
-        def log(stage: str, done: float, total: float | None) -> None:
-            nonlocal last_line
-            now = time.monotonic()
-            # A stage starts again for each fold or seed.
-            if stage not in starts or done <= starts[stage][1]:
-                starts[stage] = now, done
-            started, done_before = starts[stage]
-            if now - last_line >= _LOG_SECONDS and done > done_before:
-                last_line = now
-                seconds_each = (now - started) / (done - done_before)
-                left = f", {seconds_each * (total - done):,.0f} s left" if total else ""
-                print(f"{stage}: {amount(done, total)}{left}", file=sys.stderr)
-
-        yield log
+        yield _ProgressLog(in_bytes)
         return
 
     from rich import console, progress
@@ -163,36 +144,73 @@ def show_progress(in_bytes: bool = False) -> Iterator[Progress]:
         def draw(stage: str, done: float, total: float | None) -> None:
             if stage not in tasks:
                 tasks[stage] = bars.add_task(stage, total=total, amount="")
-            bars.update(tasks[stage], completed=done, total=total, amount=amount(done, total))
+            amount = _amount(done, total, in_bytes)
+            bars.update(tasks[stage], completed=done, total=total, amount=amount)
 
         yield draw
 
 
+class _ProgressLog:
+    """Prints a line of progress every few seconds."""
+
+    def __init__(self, in_bytes: bool) -> None:
+        self._in_bytes = in_bytes
+        # When each stage started, and how much was done by then.
+        self._starts: dict[str, tuple[float, float]] = {}
+        self._last_line_time = time.monotonic()
+
+    def __call__(self, stage: str, done: float, total: float | None) -> None:
+        now = time.monotonic()
+        # A stage starts again for each fold or seed.
+        if stage not in self._starts or done <= self._starts[stage][1]:
+            self._starts[stage] = (now, done)
+            return
+        if now - self._last_line_time < _LOG_SECONDS:
+            return
+        self._last_line_time = now
+        line = f"{stage}: {_amount(done, total, self._in_bytes)}"
+        if total:
+            start_time, done_at_start = self._starts[stage]
+            seconds_left = (total - done) * (now - start_time) / (done - done_at_start)
+            line += f", {seconds_left:,.0f} s left"
+        print(line, file=sys.stderr)
+
+
+def _amount(done: float, total: float | None, in_bytes: bool) -> str:
+    from rich import filesize
+
+    spell = filesize.decimal if in_bytes else "{:,}".format
+    return f"{spell(int(done))} of {spell(int(total))}" if total else spell(int(done))
+
+
 @contextmanager
 def show_late_progress(output: str | Path | None) -> Iterator[Progress]:
-    """Progress in bytes once a run proves long, unless its `output` is filling the terminal."""
+    """Show progress in bytes once a run proves long, unless its `output` fills the terminal."""
+    if output in (None, "-") and sys.stdout.isatty():
+        yield silent
+        return
     start = time.monotonic()
-    is_in_the_way = output in (None, "-") and sys.stdout.isatty()
+    display: Progress | None = None
     with ExitStack() as stack:
-        display: list[Progress] = []
 
         def show(stage: str, done: float, total: float | None) -> None:
-            if not display and not is_in_the_way and time.monotonic() - start > 1:
-                display.append(stack.enter_context(show_progress(in_bytes=True)))
-            for draw in display:
-                draw(stage, done, total)
+            nonlocal display
+            if display is None and time.monotonic() - start > _LATE_SECONDS:
+                display = stack.enter_context(show_progress(in_bytes=True))
+            if display:
+                display(stage, done, total)
 
         yield show
 
 
 @contextmanager
 def skipping_faults() -> Iterator[Callable[[SensetagError], None]]:
-    """Names each faulty file as it is met, and fails once the others are done."""
+    """Yield a function that names a faulty file. If it is called, fail once the rest are done."""
     faults = []
 
     def skip(fault: SensetagError) -> None:
         faults.append(fault)
-        print(f"error: {printable(fault.for_command_line)}", file=sys.stderr)
+        print_error(fault.for_command_line)
 
     yield skip
     if faults:
@@ -209,3 +227,25 @@ def opening_texts(paths: Path | list[Path], context: typer.Context) -> Iterator[
     }
     with skipping_faults() as skip, show_late_progress(context.params["output"]) as progress:
         yield Texts(paths, **{**options, "skip": skip, "progress": progress})
+
+
+@contextmanager
+def run_keywords(context: typer.Context) -> Iterator["RunKeywords"]:
+    """Yield those of a command's options that are `RunKeywords`, with its displays."""
+    from sensetag.pipeline.options import RunKeywords
+
+    names = context.params.keys() & RunKeywords.__annotations__
+    keywords = cast("RunKeywords", {name: context.params[name] for name in names})
+    with skipping_faults() as skip, show_late_progress(context.params.get("output")) as progress:
+        # Live input has no end to make progress towards.
+        yield {**keywords, "skip": skip, "progress": silent if keywords.get("live") else progress}
+
+
+@contextmanager
+def open_pipeline(context: typer.Context) -> Iterator["Pipeline"]:
+    """Yield the pipeline for a command's options."""
+    from sensetag.pipeline.options import RunOptions
+    from sensetag.pipeline.pipeline import Pipeline
+
+    with run_keywords(context) as keywords, Pipeline(RunOptions.from_keywords(**keywords)) as run:
+        yield run

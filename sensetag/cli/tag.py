@@ -9,15 +9,17 @@ from sensetag.cli.common import (
     CorrectionsFile,
     Encoding,
     Format,
+    Header,
     Inputs,
     Jobs,
     Language,
     Lines,
+    Live,
     Scheduler,
+    Show,
     Tagger,
     TextColumn,
-    show_late_progress,
-    skipping_faults,
+    run_keywords,
 )
 
 app = typer.Typer()
@@ -25,6 +27,7 @@ app = typer.Typer()
 
 @app.command()
 def tag(
+    context: typer.Context,
     paths: Inputs,
     model: Tagger = None,
     language: Language = None,
@@ -44,13 +47,16 @@ def tag(
         bool, typer.Option("--confidence", help="Add each label's probability.")
     ] = False,
     corrections: CorrectionsFile = None,
+    show: Show = None,
     force: Annotated[
         bool,
         typer.Option("--force", help="In a folder, replace outputs that you edited or wrote, too."),
     ] = False,
     format: Format = None,
     text_column: TextColumn = None,
+    header: Header = None,
     lines: Lines = False,
+    live: Live = False,
     columns: Columns = None,
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
@@ -59,23 +65,7 @@ def tag(
     """Label each word with its super-sense."""
     from sensetag.pipeline.tagging import tag_files
 
-    with skipping_faults() as skip, show_late_progress(output) as progress:
+    with run_keywords(context) as options:
         tag_files(
-            paths,
-            output,
-            model=model,
-            language=language,
-            to=to,
-            confidence=confidence,
-            corrections=corrections,
-            format=format,
-            columns=columns,
-            encoding=encoding,
-            text_column=text_column,
-            lines=lines,
-            force=force,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-            skip=skip,
+            paths, output, to=to, confidence=confidence, show=show or (), force=force, **options
         )

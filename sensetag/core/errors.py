@@ -23,6 +23,8 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 class Option:
     """An option that a message names: a keyword in Python, and a flag on the command line.
 
+    It may be a part of an error's message, or an argument of a logged note.
+
     >>> option = Option("format", "text")
     >>> option.for_python, option.for_command_line
     ('`format="text"`', '`--from text`')
@@ -30,6 +32,9 @@ class Option:
 
     keyword: str
     value: str | int | bool | None = None
+
+    def __str__(self) -> str:
+        return self.for_python
 
     @property
     def for_python(self) -> str:
@@ -65,7 +70,7 @@ class SensetagError(Exception):
         self.message: Message = message
 
     def __str__(self) -> str:
-        text = "".join(part if isinstance(part, str) else part.for_python for part in self.message)
+        text = "".join(map(str, self.message))
         return _FLAG.sub(_as_parameter, text)  # MOVED
 
     @property
@@ -100,7 +105,7 @@ def _as_parameter(found: re.Match[str]) -> str:
 
 
 def printable(text: str) -> str:
-    r"""Text whose control characters are spelt out, as in JSON, so that no terminal obeys them.
+    r"""Return `text` with its control characters spelt out as in JSON, for a terminal.
 
     >>> print(printable("Dog \x1b[2J"))
     Dog \u001b[2J

@@ -161,9 +161,7 @@ def open_stored(folder: str | Path, kind: str | None = None, reread: bool = Fals
     With `reread`, a large file is checked even if nothing has touched it since it last was.
     """
     folder = Path(folder)
-    if not (folder / MANIFEST).is_file():
-        raise _not_stored(folder, kind)
-    stored = _read_manifest(folder)
+    stored = read_manifest(folder, kind)
     if kind and stored.kind != kind:
         raise SensetagError(f"{folder} is a sensetag {stored.kind}, not the {kind} needed here")
     protect(folder / MANIFEST)
@@ -179,7 +177,10 @@ def open_stored(folder: str | Path, kind: str | None = None, reread: bool = Fals
     return stored
 
 
-def _read_manifest(folder: Path) -> Stored:
+def read_manifest(folder: Path, kind: str | None = None) -> Stored:
+    """Return what a stored folder says of itself, without checking its files."""
+    if not (folder / MANIFEST).is_file():
+        raise _not_stored(folder, kind)
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format_version"] > FORMAT_VERSION:

@@ -1,121 +1,151 @@
-"""What a worker does with a block: it splits, tags and renders its documents."""
+"""What happens to one block of a file, here or in a worker: it is split, tagged and rendered."""
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from sensetag.core.errors import InputError, SensetagError
-from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import INPUT_FIELDS, Block, Format
 from sensetag.corpora.reading import Reading
 from sensetag.corpora.sentence import Sentence
-from sensetag.pipeline.language import check_language
-from sensetag.tagger.labelling import fill_in
+from sensetag.corpora.tagged import Rendering, TaggedBlock
+from sensetag.corpora.tagged import TaggedBlock as Tagged  # noqa: F401  # MOVED
+from sensetag.pipeline.language import LanguageCheck, sample_text
+from sensetag.tagger.labelling import Labelling
+from sensetag.tagger.model import Model
 
 if TYPE_CHECKING:
-    from sensetag.reports.outputs import Rendering
-    from sensetag.tagger.model import Model
-
-# Takes a block's tagged sentences, and gives as many back.
-Revision = Callable[[list[Sentence]], list[Sentence]]
-
-
-class Tagged(list[Sentence]):
-    """The tagged sentences of one block, with where they come from.
-
-    `documents` has the same sentences, and also documents with no text, such as an empty cell.
-    """
-
-    def __init__(self, format: Format, block: Block, documents: Sequence[Document]) -> None:
-        super().__init__(chain.from_iterable([each.sentences for each in documents]))
-        self.format, self.block, self.documents = format, block, documents
-
-    def revised(self, revise: Revision) -> Tagged:
-        rest = iter(revise(self))
-        documents = [d.with_sentences(list(islice(rest, len(d.sentences)))) for d in self.documents]
-        return Tagged(self.format, self.block, documents)
-
-
-class Job(NamedTuple):
-    file: int
-    content: tuple[Format, Block] | InputError
-    checks_language: bool = False
-
-    @property
-    def size(self) -> int:
-        return 0 if isinstance(self.content, InputError) else self.content[1].size
-
-    @property
-    def ends_in_pause(self) -> bool:
-        return not isinstance(self.content, InputError) and self.content[1].ends_in_pause
-
-
-class Outcome(NamedTuple):
-    file: int
-    size: int
-    # What was rendered, or an InputError.
-    piece: Any
-    note: str | None = None
+    from sensetag.tagger.corrections import Corrections
 
 
 @dataclass(frozen=True)
-class Work:
-    """It travels to the workers, so `rendering`, its result and `revise` must be picklable."""
+class Job:
+    """A block to tag.
+
+    Attributes:
+        file: The number of its file in the run.
+        is_first: Whether no text of that file comes before it.
+    """
+
+    file: int
+    format: Format
+    block: Block
+    is_first: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What has become of a block, or the fault that ends its file.
+
+    Attributes:
+        file: The number of its file in the run.
+        size: Its number of characters.
+        content: Its `TaggedBlock`, or once that is rendered, the piece.
+        warning: What the check of its language has to say.
+        matched: The numbers of the corrections that were used in it.
+    """
+
+    file: int
+    size: int = 0
+    content: Any = None
+    fault: InputError | None = None
+    warning: InputError | None = None
+    matched: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The steps from a job to its piece. A fault passes through them unchanged."""
 
     reading: Reading
+    language_check: LanguageCheck
     rendering: Rendering[Any]
-    revise: Revision | None
-    is_model_chosen: bool
+    corrections: Corrections | None
 
-    def __call__(self, model: Model, job: Job) -> Outcome:
-        if isinstance(job.content, InputError):
-            return Outcome(job.file, 0, job.content)
-        (format, block), note, was_collecting = job.content, None, gc.isenabled()
-        copies = self.rendering.copies_fields
-        fields = INPUT_FIELDS if len(model.columns) > 1 or (copies and copies(format)) else ["form"]
-        # A block makes many objects and no cycles, so the collector would only cost time.
-        gc.disable()
+    def run(self, model: Model, job: Job | Outcome) -> Outcome:
+        """Take all the steps."""
+        outcome = self.split(model, job)
+        if outcome.fault:
+            return outcome
         try:
-            tagged = Tagged(
-                format, block, self.reading.split(format, block, model.tokeniser, fields)
-            )
-            if job.checks_language:
-                note = check_language(tagged, model.language, self.is_model_chosen)
-            # The sentences were made for this block, so nobody else sees them change.
-            fill_in(model, tagged, self.rendering.confidence)
-            tagged = tagged.revised(self.revise) if self.revise else tagged
-            return Outcome(job.file, job.size, self.rendering.render(tagged), note)
+            model.annotate(outcome.content, self.rendering.confidence)
         except InputError as error:
-            return Outcome(job.file, job.size, error.without_traceback())
-        finally:
-            if was_collecting:
-                gc.enable()
+            return failure(outcome.file, error)
+        return self.render(outcome)
+
+    def split(self, model: Model, job: Job | Outcome) -> Outcome:
+        """Find the block's sentences, and check the language of a file's first block."""
+        if isinstance(job, Outcome):
+            return job
+        warning = None
+        try:
+            block = self.sentences(model, job)
+            if job.is_first:
+                warning = self.language_check.of_file(job.block.source, sample_text(block))
+        except InputError as error:
+            return failure(job.file, error)
+        return Outcome(job.file, job.block.size, block, warning=warning)
+
+    def sentences(self, model: Model, job: Job) -> TaggedBlock:
+        """Return the sentences of the selected documents, with the columns that are needed."""
+        copies_fields = self.rendering.copies_fields
+        needs_fields = len(model.columns) > 1 or (copies_fields and copies_fields(job.format))
+        documents = job.format.documents(job.block, INPUT_FIELDS if needs_fields else ["form"])
+        select = getattr(self.rendering, "select", None)  # MOVED
+        documents = [
+            document.split(model.tokeniser, self.reading.lines)
+            if select is None or select(document)
+            else document.with_sentences(())
+            for document in documents
+        ]
+        return TaggedBlock(job.format, job.block, documents)
+
+    def render(self, outcome: Outcome) -> Outcome:
+        """Apply the corrections to a tagged block, and render it."""
+        if outcome.fault:
+            return outcome
+        block = outcome.content
+        matched: frozenset[int] = frozenset()
+        try:
+            if self.corrections:
+                corrected, matched = self.corrections.apply(block)
+                block = block.with_sentences(corrected)
+            return replace(outcome, content=self.rendering.render(block), matched=matched)
+        except InputError as error:
+            return failure(outcome.file, error)
 
 
-class ModelOnDisk(NamedTuple):
+def failure(file: int, error: InputError) -> Outcome:
+    """Return the outcome that ends a faulty file."""
+    return Outcome(file, fault=error.without_traceback())
+
+
+@dataclass(frozen=True)
+class ModelOnDisk:
     """Stands for a model on its way to a worker, which then loads it once."""
 
     location: str
     language: str | None
     hash: str
 
-    def run(self, work: Work, job: Job) -> Outcome:
-        return work(_load(self), job)
+    def run(self, steps: Steps, job: Job | Outcome) -> Outcome:
+        return steps.run(_load(self), job)
+
+    def label_passage(self, passage: Sequence[Sentence]) -> Labelling:
+        return _load(self).label_passage(passage)
 
 
 @lru_cache(maxsize=1)
 def _load(wanted: ModelOnDisk) -> Model:
-    from sensetag.tagger.model import Model
-
     model = Model.load(wanted.location, wanted.language)
     if model.hash != wanted.hash:
         raise SensetagError(
             f"the model {wanted.location} has changed, or is another one on a worker: run this "
             "again with the same model everywhere"
         )
+    # Each worker has one core, or one thread of a cluster.
+    model.threads = 1
     return model

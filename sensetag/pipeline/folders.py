@@ -1,178 +1,207 @@
 """Mirrors folders of input as a folder of tagged files, and replaces only what it wrote itself."""
 
-import hashlib
-import json
 import logging
 import os
 import uuid
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from sensetag import __version__
-from sensetag.core.errors import InputError, SensetagError
-from sensetag.core.files import file_identity, plain_name
-from sensetag.core.staging import check_writable, fitting_name, publish, real_path, staged
-from sensetag.corpora.inputs import LEDGER, Entry, find_inputs, read_ledger
-from sensetag.pipeline.pipeline import Pipeline, Skip
+from sensetag.core.errors import InputError, Option, SensetagError
+from sensetag.core.files import as_text, open_staging, plain_name
+from sensetag.core.journal import fingerprint
+from sensetag.core.staging import (
+    Identity,
+    as_input,
+    check_writable,
+    file_identity,
+    fitting_name,
+    publish,
+    real_path,
+    staged,
+)
+from sensetag.corpora.inputs import LEDGER, Ledger, file_digest
+from sensetag.pipeline.pipeline import InputFile, Pipeline
 from sensetag.reports.outputs import Output
 
 logger = logging.getLogger(__name__)
 
 
-class Ledger:
-    """What each output in a folder was made from, and what it held when it was written."""
+class Mirror:
+    """A folder with an output for each input. A rerun skips the outputs that are up to date.
 
-    def __init__(self, folder: Path) -> None:
+    Args:
+        pipeline: The run. Its option `skip` gets the faults of single files.
+        output: What to write.
+        folder: Where to write it.
+        force: Whether to tag every file again, and to replace files that we did not write.
+    """
+
+    def __init__(self, pipeline: Pipeline, output: Output, folder: Path, force: bool) -> None:
+        check_writable(folder / LEDGER)
+        self._pipeline = pipeline
+        self._output = output
         self._folder = folder
-        self._by_recipe: dict[str, Entry] = {}
-        self._by_output: defaultdict[Path, list[Entry]] = defaultdict(list)
-        for entry in read_ledger(folder):
-            self._by_recipe[entry.recipe] = entry
-            self._by_output[folder / entry.output].append(entry)
+        self._force = force
+        self._ledger = Ledger(folder)
+        self._index_page: Path | None = None
+        # The output of each input that is done, and the reverse.
+        self._outputs: dict[Path, Path] = {}
+        self._inputs: dict[Identity | None, Path] = {}
 
-    def output_of(self, recipe: str) -> Path | None:
-        """The output of this recipe, if it is there as it was written, or has been edited."""
-        if not (entry := self._by_recipe.get(recipe)):
-            return None
-        output = self._folder / entry.output
-        if digest(output) == entry.digest:
-            return output
-        if self._by_output[output][-1] == entry and self.would_lose(output):
-            logger.info("%s: kept, since it has been edited. --force replaces it", output)
-            return output
-        return None
+    def update(self, paths: Sequence[Path]) -> list[Path]:
+        """Tag the files of `paths` that need it. Return the outputs that are now up to date."""
+        places = dict(self._places(paths))
+        keys = self._keys_to_do(places)
+        skipped = len(self._outputs)
+        self._pipeline.is_partial = skipped > 0
+        if self._output.suffix == ".html":
+            from sensetag.reports.index_page import index_path
 
-    def would_lose(self, output: Path) -> str | None:
-        """Why replacing a file would lose something, if it would."""
-        written = [entry.digest for entry in self._by_output.get(output, ())]
-        if not os.path.lexists(output) or digest(output) in written:
-            return None
-        return "it has been edited" if written else "sensetag did not write it"
+            pages = [_with_suffix(place, ".html") for place in places.values()]
+            self._index_page = index_path(self._folder, pages)
+        files = list(map(InputFile, keys))
+        # One staging file serves all, so that the folder is searched for leftovers only once.
+        with staged(self._folder / "output") as staging:
+            for file, pieces in self._pipeline.by_file(self._output.rendering, files):
+                try:
+                    target = self._write(file, places[file], pieces, staging)
+                except InputError as error:
+                    self._pipeline.skip(error)
+                    continue
+                # Recorded first, so that a kill never leaves an output that looks like the user's.
+                self._ledger.add(target, file, keys[file], content=staging)
+                publish(staging, target)
+                self._mark_done(file, target)
+        if self._index_page and self._outputs:
+            self._write_index(self._index_page, paths[0])
+        tagged = len(self._outputs) - skipped
+        failed = len(places) - len(self._outputs)
+        note = "%s: %d tagged, %d skipped as up to date, %d failed"
+        logger.info(note, self._folder, tagged, skipped, failed)
+        return [self._outputs[file] for file in places if file in self._outputs]
 
-    def add(self, recipe: str, output: Path, content: Path, origin: Path) -> None:
-        place = output.relative_to(self._folder).as_posix()
-        # On Windows, another drive has no relative path.
-        with suppress(ValueError):
-            origin = Path(os.path.relpath(origin.resolve(), self._folder.resolve()))
-        entry = Entry(recipe, place, digest(content) or "", origin.as_posix())
-        with (self._folder / LEDGER).open("a", encoding="utf-8") as stream:
-            stream.write(json.dumps(entry) + "\n")
+    def _places(self, paths: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
+        """Yield each input with its place in the mirror. Each of several folders keeps its name."""
+        for path in paths:
+            if str(path) == "-":
+                problem = f"standard input has no name to take in {self._folder}: give "
+                raise SensetagError(problem, Option("output"), " a file")
+            root = Path(os.path.realpath(path))
+            if root == real_path(self._folder):
+                problem = f"{self._folder} is also an input: give "
+                raise SensetagError(problem, Option("output"), " another folder")
+            top = self._folder / root.name if len(paths) > 1 else self._folder
+            for file in self._pipeline.find_inputs([path], self._folder):
+                if file == path:
+                    yield file, self._folder / file.name
+                else:
+                    yield file, top / file.relative_to(path)
 
+    def _keys_to_do(self, places: dict[Path, Path]) -> dict[Path, str]:
+        """Mark the files that are up to date as done. Return the ledger's key of each other one."""
+        pipeline = self._pipeline
+        settings = fingerprint(
+            __version__,
+            # A model that was never stored has no hash, and equals no other.
+            pipeline.model.hash or uuid.uuid4(),
+            pipeline.model.language,
+            pipeline.options.reading,
+            pipeline.corrections,
+            self._output.options,
+        )
+        keys = {}
+        for file, place in places.items():
+            # Tables and pages name the file as it was given.
+            name = place.relative_to(self._folder) if self._output.suffix is None else file
+            digest = file_digest(file)
+            key = fingerprint(settings, str(name), digest)
+            earlier = self._ledger.output_of(key) if digest and not self._force else None
+            if earlier:
+                self._mark_done(file, earlier)
+            else:
+                keys[file] = key
+        return keys
 
-def mirror(
-    pipeline: Pipeline, output: Output, paths: Sequence[Path], folder: Path, skip: Skip, force: bool
-) -> list[Path]:
-    """Write an output for each input under `folder`, and give those that are now up to date."""
-    check_writable(folder / LEDGER)
-    places = dict(_places(paths, folder))
-    # What must not be overwritten: every input, and the outputs as they are found or made.
-    taken = {file_identity(file): f"the input {file}" for file in places}
-    ledger, recipes, done = Ledger(folder), {}, {}
-    model = pipeline.tagger.hash or uuid.uuid4(), pipeline.tagger.language
-    settings = __version__, model, pipeline.reading, pipeline.revise, output.options
-    for file in places:
-        # Tables and pages name the file as it was given.
-        name = places[file] if output.suffix is None else file
-        recipe = hashlib.sha256(ascii((settings, str(name), digest(file))).encode()).hexdigest()
-        if not force and file_identity(file) and (earlier := ledger.output_of(recipe)):
-            taken.setdefault(file_identity(earlier), f"the output of {file}")
-            done[file] = earlier
+    def _mark_done(self, file: Path, output: Path) -> None:
+        self._outputs[file] = output
+        self._inputs[file_identity(output)] = file
+
+    def _write(self, file: Path, place: Path, pieces: Iterator[Any], staging: Path) -> Path:
+        """Write a file's output to `staging`, and return the path that it may now take."""
+        first = next(pieces)
+        target = _with_suffix(place, self._output.suffix or first.suffix)
+        self._check_not_taken(file, target)
+        links = {}
+        if self._index_page:
+            from sensetag.reports.index_page import index_link
+
+            links["index"] = index_link(self._index_page, target)
+        with _open_for(target, staging) as stream:
+            self._output.write(chain([first], pieces), stream, file.name, **links)
+        if not self._force:
+            self._check_nothing_is_lost(target, staging)
+        return target
+
+    def _check_not_taken(self, file: Path, target: Path) -> None:
+        identity = file_identity(target)
+        if as_input(target):
+            owner = f"the input {as_input(target)}"
+        elif identity and identity in self._inputs:
+            owner = f"the output of {self._inputs[identity]}"
         else:
-            recipes[file] = recipe
+            return
+        raise InputError(file, None, f"its output would replace {owner}. Rename one")
 
-    skipped, index = len(done), None
-    if output.suffix == ".html":
-        from sensetag.reports.index_page import index_link, index_path, write_index
+    def _check_nothing_is_lost(self, target: Path, staging: Path) -> None:
+        if not os.path.lexists(target) or self._ledger.is_as_written(target):
+            return
+        if file_digest(target) == file_digest(staging):
+            return
+        cause = "it has been edited" if target in self._ledger else "sensetag did not write it"
+        raise InputError(
+            target,
+            None,
+            f"kept, since {cause}. Move it, change ",
+            Option("output"),
+            ", or replace it with ",
+            Option("force"),
+        )
 
-        index = index_path(folder, [_target(folder / place, ".html") for place in places.values()])
-    # One place serves every file, so that the folder is searched for leftovers only once.
-    with staged(folder / "output") as staging:
-        for file, pieces in pipeline.by_file(output.rendering, list(recipes)):
-            try:
-                first = next(pieces)
-                target = _target(folder / places[file], output.suffix or first.suffix)
-                if (identity := file_identity(target)) and (owner := taken.get(identity)):
-                    raise InputError(file, None, f"its output would replace {owner}. Rename one")
-                link = {"index": index_link(index, target)} if index else {}
-                with _writing(staging, target) as stream:
-                    output.write(chain([first], pieces), stream, file.name, **link)
-                loss = not force and ledger.would_lose(target)
-                if loss and digest(target) != digest(staging):
-                    problem = f"kept, since {loss}. Move it, change -o, or replace it with --force"
-                    raise InputError(target, None, problem)
-            except InputError as error:
-                skip(error)
-                continue
-            # Recorded first, so that a kill never leaves an output that looks like the user's.
-            ledger.add(recipes[file], target, staging, file)
-            publish(staging, target)
-            taken[file_identity(target)] = f"the output of {file}"
-            done[file] = target
-    if index and done:
-        write_index(index)
-        if index.exists() and ledger.would_lose(index):
-            ledger.add("", index, index, paths[0])
-    counts = (len(done) - skipped, skipped, len(places) - len(done))
-    logger.info("%s: %d tagged, %d skipped as up to date, %d failed", folder, *counts)
-    return [done[file] for file in places if file in done]
+    def _write_index(self, page: Path, origin: Path) -> None:
+        from sensetag.reports.index_page import write_index
+
+        write_index(page)
+        if page.exists() and not self._ledger.is_as_written(page):
+            self._ledger.add(page, origin)
 
 
 @contextmanager
-def _writing(staging: Path, target: Path) -> Iterator[IO[str]]:
+def _open_for(target: Path, staging: Path) -> Iterator[IO[str]]:
+    """Open the staging file for `target`. If that cannot be written, only its own input fails."""
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         check_writable(target)
         if target.is_dir():
-            raise SensetagError("it is a folder. Move it, or change -o")
-    except (SensetagError, FileExistsError, NotADirectoryError, PermissionError) as error:
-        problem = error.for_command_line if isinstance(error, SensetagError) else error.strerror
-        raise InputError(target, None, f"cannot be written: {problem}") from error
+            raise SensetagError("it is a folder. Move it, or change ", Option("output"))
+    except SensetagError as error:
+        raise InputError(target, None, "cannot be written: ", *error.message) from error
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise InputError(target, None, f"cannot be written: {error.strerror}") from error
     try:
-        staging.unlink(missing_ok=True)
-        # Until it has the permissions of the file that it replaces, it is private.
-        staging.touch(0o600 if target.exists() else 0o666)
-        with staging.open("w", encoding="utf-8", newline="") as stream:
+        with as_text(open_staging(staging, target)) as stream:
             yield stream
     except OSError as error:
         error.filename = str(target)
         raise
 
 
-def _places(paths: Sequence[Path], folder: Path) -> Iterator[tuple[Path, Path]]:
-    """Each input with its place in the mirror. Of several folders, each keeps its name."""
-    target = real_path(folder)
-    for path in paths:
-        if str(path) == "-":
-            raise SensetagError(f"standard input has no name to take in {folder}: give -o a file")
-        root = Path(os.path.realpath(path))
-        if root == target:
-            raise SensetagError(f"{folder} is also an input: give -o another folder")
-        for file in find_inputs(path):
-            if file == path:
-                yield file, Path(file.name)
-            # Nothing in an output folder that lies inside the input is an input.
-            elif not (
-                target.is_relative_to(root) and Path(os.path.realpath(file)).is_relative_to(target)
-            ):
-                yield file, Path(root.name if len(paths) > 1 else "") / file.relative_to(path)
-
-
-def _target(place: Path, suffix: str) -> Path:
-    """`a.txt` gives `a.txt.tsv`, so that `a.md` beside it has a name of its own."""
+def _with_suffix(place: Path, suffix: str) -> Path:
+    """Return an output's path: `a.txt` gives `a.txt.tsv`, which `a.md` beside it will not need."""
     plain = plain_name(place)
     if plain.suffix == suffix:
         return plain
     return plain.with_name(fitting_name(plain.name, len(suffix)) + suffix)
-
-
-def digest(path: Path) -> str | None:
-    """None for what cannot be read, or can be read only once."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()
-    return None

@@ -1,40 +1,76 @@
-"""Chooses the model for a language, and stops a text that is plainly in another."""
+"""Stops a text that is plainly not in the model's language."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass
 
-from sensetag.core.errors import InputError
+from sensetag.core.errors import InputError, Message, Option, SensetagError
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.text.languages import plainly_other
 from sensetag.corpora.text.languages.codes import NAMES, has_spaces, two_letter_code
 
-_OWN_MODELS = ("en", "it")
 _SAMPLE_SENTENCES = 400
 
 
-def choose_model(model: str | Path | None, language: str | None) -> str | Path:
-    """The model that the user named, or else the built-in one for `language`, or else `en`."""
-    code = two_letter_code(language.strip()) if language else "en"
-    return model or (code if code in _OWN_MODELS else "multi")
+def sample_text(sentences: Sequence[Sentence]) -> str:
+    """Return the text of a few hundred sentences, evenly spread."""
+    step = len(sentences) // _SAMPLE_SENTENCES + 1
+    return " ".join(sentence.text or " ".join(sentence.forms) for sentence in sentences[::step])
 
 
-def check_language(sentences: Sequence[Sentence], own: str | None, is_chosen: bool) -> str | None:
-    """A note if the sentences are not in the model's language, `own`.
+@dataclass(frozen=True)
+class LanguageCheck:
+    """Text in another language is an error, or only a warning if the user chose the model.
 
-    It is an error unless the user has chosen the model or the language.
+    Attributes:
+        language: The model's language. With None, any text passes.
+        is_model_chosen: Whether the user named the model or the language.
+        advice: The error's remedy, if not to name the text's language.
     """
-    sample = sentences[:: len(sentences) // _SAMPLE_SENTENCES + 1]
-    text = " ".join(each.text or " ".join(each.forms) for each in sample)
-    if not own or not (found := plainly_other(text, two_letter_code(own))):
-        return None
-    remedy = (
-        f"`--model {found}`"
-        if found in _OWN_MODELS
-        else f"`--model multi` with `--language {found}`"
-    )
-    problem = f"this is {NAMES.get(found, found)}, and the model tags {NAMES.get(own, own)}"
-    if is_chosen:
-        return f"{problem}, so many labels will be wrong"
-    advice = f"Give {remedy}, or" if has_spaces(found) else "No model can find its words. Give"
-    advice += f" `--model {own}` to tag it all the same"
-    raise InputError(sample[0].source, None, f"{problem}. {advice}")
+
+    language: str | None
+    is_model_chosen: bool
+    advice: Message = ()
+
+    def of_file(self, source: str, text: str) -> InputError | None:
+        """Judge a sample of one file. Return the warning, if there is one."""
+        found = self._other_language(text)
+        if found is None:
+            return None
+        fault = InputError(source, None, "this is ", *self._explanation(found))
+        if self.is_model_chosen:
+            return fault
+        raise fault
+
+    def of_run(self, texts: Sequence[str]) -> SensetagError | None:
+        """Judge together the files that are too short to tell alone. Return any warning."""
+        if self._other_language("\n".join(texts)) is None:
+            return None
+        # A file that tells by itself has its own error, which does not stop the others.
+        undecided = [text for text in texts if self._other_language(text) is None]
+        found = self._other_language("\n".join(undecided))
+        if found is None:
+            return None
+        fault = SensetagError("taken together, these files are ", *self._explanation(found))
+        if self.is_model_chosen:
+            return fault
+        raise fault
+
+    def _other_language(self, text: str) -> str | None:
+        return plainly_other(text, two_letter_code(self.language)) if self.language else None
+
+    def _explanation(self, found: str) -> Message:
+        own = str(self.language)
+        problem = f"{NAMES.get(found, found)}, and the model tags {NAMES.get(own, own)}"
+        if self.is_model_chosen:
+            return (f"{problem}, so many labels will be wrong",)
+        if self.advice:
+            return (f"{problem}. ", *self.advice)
+        insist = (Option("language", own), " to tag it all the same")
+        if not has_spaces(found):
+            return (f"{problem}. No model can find its words. Give ", *insist)
+        return (f"{problem}. Give ", Option("language", found), ", or ", *insist)
+
+
+def check_language(sentences: Sequence[Sentence], own: str, is_chosen: bool) -> str | None:  # MOVED
+    fault = LanguageCheck(own, is_chosen).of_file("", sample_text(sentences))  # MOVED
+    return fault and "".join(map(str, fault.problem))  # MOVED

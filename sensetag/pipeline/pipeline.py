@@ -1,197 +1,390 @@
-"""Tags files of any size: this process cuts them into blocks, and workers do all the rest."""
+"""The one loop from files to a model.
+
+This process cuts the files into blocks. With a quick model, a worker then splits, tags and renders
+each block. With a large one, tagging is nearly all of the work, so only that is spread over threads
+or workers.
+"""
 
 from __future__ import annotations
 
 import logging
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, Self, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from sensetag.core import storage
 from sensetag.core.errors import InputError, SensetagError
-from sensetag.core.files import plain_name
-from sensetag.core.parallel import Workers, core_count, start_workers
-from sensetag.core.progress import Progress, silent
+from sensetag.core.files import open_output, plain_name
+from sensetag.core.parallel import Workers, start_workers
+from sensetag.core.staging import guarding_inputs
+from sensetag.corpora.formats.base import Opened
+from sensetag.corpora.inputs import Ledger, find_inputs
 from sensetag.corpora.reading import Reading, report_format
-from sensetag.pipeline.blocks import Job, ModelOnDisk, Outcome, Revision, Work
-from sensetag.pipeline.language import choose_model
-from sensetag.reports.outputs import Piece, Rendering
+from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.source import Omissions
+from sensetag.corpora.tagged import Piece, Rendering
+from sensetag.corpora.text.tokeniser import Tokeniser
+from sensetag.pipeline.blocks import Job, ModelOnDisk, Outcome, Steps, failure
+from sensetag.pipeline.language import LanguageCheck, sample_text
+from sensetag.pipeline.meter import Meter
+from sensetag.pipeline.options import RunOptions
+from sensetag.tagger.model import Model, PassageMap, default_model
 
 if TYPE_CHECKING:
-    from sensetag.tagger.corrections import Given
-    from sensetag.tagger.model import Model
+    from sensetag.tagger.corrections import Corrections
 
 logger = logging.getLogger(__name__)
 
-Skip = Callable[[InputError], None]
+Result = TypeVar("Result")
 
 # Below this, one process is done before others have loaded the model.
 MIN_PARALLEL_CHARACTERS = 2_000_000
-_MAX_WAITING_FILES = 200
+_MIN_PARALLEL_BLOCKS = 200
+# A fault within so many blocks of a file's start keeps all of that file out of a shared output.
 _HELD_BLOCKS = 8
+# A file of fewer characters may be too short to tell its language.
+_SHORT_CHARACTERS = 2000
+_COMPRESSION_RATIO = 3
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """One input of a run."""
+
+    path: Path
+
+    def guess_size(self) -> int | None:
+        """Return a guess at its number of characters, or None for a pipe."""
+        try:
+            if str(self.path) == "-" or (self.path.exists() and not self.path.is_file()):
+                return None
+            size = self.path.stat().st_size
+        except OSError:
+            return 0
+        return size if plain_name(self.path) == self.path else size * _COMPRESSION_RATIO
+
+    def open(self, reading: Reading, tokeniser: Tokeniser) -> tuple[Opened, Omissions]:
+        """Return its format and blocks, and the account that is complete after the last block."""
+        source = reading.source(self.path)
+        return reading.open(source, tokeniser), source.omissions
 
 
 @dataclass
-class Pipeline:
-    """One run over some files. The fields are the options of `tag`, and `revise`.
+class _FileRecord:
+    """What a run has learnt of one of its files."""
 
-    A `model` that is already loaded works in this process alone.
+    format_title: str | None = None
+    omissions: Omissions | None = None
+    has_failed: bool = False
+
+
+class Pipeline:
+    """One run of a command over its texts.
+
+    Use it in a `with` block. No file that is read in the block can be replaced in it, and at its
+    end the run's notes are logged.
     """
 
-    model: str | Path | Model | None = None
-    reading: Reading = field(default_factory=Reading)
-    language: str | None = None
-    jobs: int | None = None
-    scheduler: str | None = None
-    progress: Progress = silent
-    # Changes the labels before they are rendered. Its `repr` must tell one revision from another.
-    revise: Revision | None = None
+    def __init__(self, options: RunOptions, language: str | None = None) -> None:
+        if not isinstance(options, RunOptions):  # MOVED
+            options = RunOptions(model=options, language=language)  # MOVED
+        self.options = options
+        # Whether some inputs were passed over, as being tagged already.
+        self.is_partial = False
+        self._stack = ExitStack()
+        self._named_paths: list[Path] = []
+        self._records: list[_FileRecord] = []
+        self._described_formats: set[str] = set()
+        self._matched_corrections: set[int] = set()
+
+    def __enter__(self) -> Self:
+        self._stack.enter_context(guarding_inputs())
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *details: object) -> None:
+        self._stack.close()
+        if error_type is None:
+            self._report()
+
+    @property
+    def tagger(self) -> Model:  # MOVED
+        return self.model  # MOVED
 
     @cached_property
-    def tagger(self) -> Model:
-        from sensetag.tagger.model import Model
+    def model(self) -> Model:
+        options = self.options
+        if not isinstance(options.model, Model):
+            return Model.load(self._model_location, options.language)
+        if options.scheduler or (options.jobs or 1) > 1:
+            raise SensetagError("workers load their own model: give its name or its folder")
+        return options.model
 
-        if isinstance(self.model, Model):
-            if self.scheduler or (self.jobs or 1) > 1:
-                raise SensetagError("workers load their own model: give its name or its folder")
-            return self.model
-        return Model.load(choose_model(self.model, self.language), self.language)
+    @property
+    def model_name(self) -> str:
+        """What a report calls the model."""
+        if isinstance(self.options.model, Model):
+            return "a model"
+        return Path(self._model_location).name
 
-    def correct(self, corrections: Given) -> None:
-        """Let a user's corrections overrule the model."""
-        if corrections is not None:
-            from sensetag.tagger.corrections import Corrections
+    @property
+    def _model_location(self) -> str | Path:
+        assert not isinstance(self.options.model, Model)
+        return self.options.model or default_model(self.options.language)
 
-            self.revise = Corrections.open(corrections, self.tagger, self.reading.encoding)
+    @cached_property
+    def corrections(self) -> Corrections | None:
+        if self.options.corrections is None:
+            return None
+        from sensetag.tagger.corrections import Corrections
+
+        reading = self.options.reading
+        return Corrections.open(
+            self.options.corrections, self.model, reading.encoding, reading.header
+        )
+
+    @property
+    def classes(self) -> list[str]:
+        """The model's classes, and then those that only the corrections have."""
+        own_classes = self.corrections.classes if self.corrections else ()
+        return list(dict.fromkeys([*self.model.classes, *own_classes]))
+
+    def find_inputs(self, paths: Sequence[Path], output_folder: Path | None = None) -> list[Path]:
+        """Return the files of `paths`. A folder's do not include the corrections or the outputs."""
+        self._named_paths += paths
+        corrections = self.options.corrections
+        not_texts = [Path(corrections)] if isinstance(corrections, str | os.PathLike) else []
+        if output_folder:
+            not_texts.append(output_folder)
+        return find_inputs(paths, not_texts)
+
+    @contextmanager
+    def open_output(self, path: str | os.PathLike[str] | None) -> Iterator[IO[str]]:
+        """Open the run's output. If it lies among the texts, later runs will not read it as one."""
+        output = Path("-" if path is None else path)
+        with open_output(output) as stream:
+            yield stream
+        if str(output) == "-" or not output.is_file():
+            return
+        for folder in self._named_paths:
+            if output.resolve().is_relative_to(os.path.realpath(folder)):
+                Ledger(output.parent).add(output, origin=folder)
+                return
 
     def by_file(
-        self, rendering: Rendering[Piece], files: Sequence[Path]
+        self, rendering: Rendering[Piece], files: Sequence[InputFile], tags: bool = True
     ) -> Iterator[tuple[Path, Iterator[Piece]]]:
-        """Each file, with what is made of each of its blocks. Use each before the next.
+        """Yield each file with the pieces that its blocks give. Use them before the next file's.
 
-        The pieces raise InputError where the file turns out to be faulty.
+        The pieces raise InputError where their file turns out to be faulty. Unless `tags`, blocks
+        are only split before they are rendered, in this process.
         """
-        is_chosen = bool(self.model or self.language)
-        work = Work(self.reading, rendering, self.revise, is_chosen)
-        titles, failed = dict[int, str](), set[int]()
-        outcomes = self._reported(self._outcomes(work, self._jobs(files, titles, failed)), files)
-        for number, of_file in groupby(outcomes, lambda each: each.file):
-            yield files[number], _pieces(of_file, failed)
-        read = Counter(title for number, title in titles.items() if number not in failed)
-        if len(files) > 1 and read:
-            counts = ", ".join(f"{count:,} as {title}" for title, count in read.most_common())
-            logger.info("Of %s files, read %s", f"{len(files):,}", counts)
+        records = [_FileRecord() for _ in files]
+        self._records += records
+        sizes = [file.guess_size() for file in files]
+        options = self.options
+        meter = Meter(sizes, options.progress, self.model.language)
+        check = LanguageCheck(self.model.language, options.is_model_chosen, options.language_advice)
+        steps = Steps(options.reading, check, rendering, self.corrections)
+        outcomes = self._outcomes(steps, self._jobs(files, records, meter), meter, tags)
+        # Closing this stops the workers, however the run ends.
+        self._stack.enter_context(closing(outcomes))
+        for number, file_outcomes in groupby(outcomes, lambda outcome: outcome.file):
+            yield files[number].path, self._pieces_of(file_outcomes, records[number], meter)
 
     def pieces(
-        self, rendering: Rendering[Piece], files: Sequence[Path], skip: Skip
+        self, rendering: Rendering[Piece], files: Sequence[InputFile], tags: bool = True
     ) -> Iterator[Piece]:
-        """The pieces of all files as one stream, without the faulty files, which go to `skip`.
+        """Yield the pieces of all files as one stream. Faulty files go to `skip`.
 
-        The fault is raised instead if there is only one file, or if the file is so long that part
-        of it has been given out.
+        A fault is raised instead if there is only one file, or if part of its file is already out.
         """
-        for _, pieces in self.by_file(rendering, files):
-            if len(files) > 1:
+        for _, pieces in self.by_file(rendering, files, tags):
+            if len(files) > 1 and not self.options.reading.live:
                 try:
                     held = list(islice(pieces, _HELD_BLOCKS))
                 except InputError as error:
-                    skip(error)
+                    self.skip(error)
                     continue
                 yield from held
             yield from pieces
 
+    def skip(self, fault: InputError) -> None:
+        """Pass a file's fault to the option `skip`, or raise it if there is none."""
+        if self.options.skip is None:
+            raise fault
+        self.options.skip(fault)
+
     def _jobs(
-        self, files: Sequence[Path], titles: dict[int, str], failed: set[int]
-    ) -> Iterator[Job]:
-        tokeniser, described = self.tagger.tokeniser, set()
-        for number, path in enumerate(files):
+        self, files: Sequence[InputFile], records: Sequence[_FileRecord], meter: Meter
+    ) -> Iterator[Job | Outcome]:
+        """Yield a job for each block, and an outcome for each fault in reading."""
+        for number, file in enumerate(files):
             try:
-                format, blocks = self.reading.open(path, tokeniser)
-                titles[number], is_first = format.title, True
-                if format.describe() not in described:
-                    described.add(format.describe())
-                    report_format(path, format)
-                for block in blocks:
-                    if number in failed:
-                        break
-                    yield Job(number, (format, block), is_first)
-                    is_first &= not block.size
+                for job in self._jobs_of(number, file, records[number]):
+                    meter.block_read(job.block.size)
+                    yield job
             except InputError as error:
-                yield Job(number, error.without_traceback())
+                yield failure(number, error)
             except OSError as error:
-                yield Job(number, InputError(path, None, error.strerror or str(error)))
+                yield failure(number, InputError(file.path, None, error.strerror or str(error)))
+            meter.file_read(number)
 
-    def _outcomes(self, work: Work, jobs: Iterator[Job]) -> Iterator[Outcome]:
-        """At a pause in a pipe, all that is in flight goes out before more is read."""
-        # An encoder spreads each block over the cores itself.
-        is_threaded = not self.jobs and "encoder" in self.tagger.scorer.kind
-        location = self._location()
-        count = 1 if is_threaded or not location else self.jobs or core_count()
-        with ExitStack() as stack:
-            workers: Workers | None = None
-            for first in jobs:
-                burst = _until_pause(chain([first], jobs))
-                if location and not workers and (self.scheduler or count > 1):
-                    ahead, is_long = _read_ahead(burst)
-                    burst = chain(ahead, burst)
-                    if is_long or self.scheduler:
-                        workers = stack.enter_context(start_workers(count, self.scheduler))
-                if location and workers:
-                    yield from workers.map(partial(location.run, work), burst)
-                    continue
-                from threadpoolctl import threadpool_limits
+    def _jobs_of(self, number: int, file: InputFile, record: _FileRecord) -> Iterator[Job]:
+        (format, blocks), record.omissions = file.open(self.options.reading, self.model.tokeniser)
+        record.format_title = format.title
+        if format.describe() not in self._described_formats:
+            self._described_formats.add(format.describe())
+            report_format(file.path, format)
+        is_first = True
+        for block in blocks:
+            if record.has_failed:
+                return
+            yield Job(number, format, block, is_first)
+            if block.size:
+                is_first = False
 
-                # As in a worker, so that sums are rounded alike.
-                with threadpool_limits(None if is_threaded else 1):
-                    yield from map(partial(work, self.tagger), burst)
-
-    def _location(self) -> ModelOnDisk | None:
-        if not (self.model is None or isinstance(self.model, str | os.PathLike)):
-            return None
-        name = choose_model(self.model, self.language)
-        # A built-in goes by its name, since a cluster may have the package elsewhere.
-        location = Path(name).resolve() if storage.locate(name) == Path(name) else name
-        return ModelOnDisk(str(location), self.language, self.tagger.hash)
-
-    def _reported(self, outcomes: Iterable[Outcome], files: Sequence[Path]) -> Iterator[Outcome]:
-        # How much text a pipe or a compressed file holds is not known beforehand.
-        is_known = all(os.path.isfile(file) and plain_name(file) == file for file in files)  # noqa: PTH113
-        total, done = sum(file.stat().st_size for file in files) if is_known else None, 0
-        for outcome in outcomes:
-            done += outcome.size
-            self.progress("Tagging", done, total)
-            if outcome.note:
-                logger.warning("%s", InputError(files[outcome.file], None, outcome.note))
-            yield outcome
-
-
-def _until_pause(jobs: Iterable[Job]) -> Iterator[Job]:
-    for job in jobs:
-        yield job
-        if job.ends_in_pause:
+    def _outcomes(
+        self, steps: Steps, jobs: Iterator[Job | Outcome], meter: Meter, tags: bool
+    ) -> Generator[Outcome, None, None]:
+        """Yield the outcome of each job, in order."""
+        model = self.model
+        is_live = self.options.reading.live
+        is_long = False
+        if not is_live:
+            first_jobs, is_long = _read_ahead(jobs)
+            self._check_short_files(steps, first_jobs)
+            jobs = chain(first_jobs, jobs)
+        if not tags:
+            yield from (steps.render(steps.split(model, job)) for job in jobs)
             return
+        with self._start_workers(is_long) as workers:
+            if model.is_slow and not is_live:
+                yield from self._by_passage(steps, jobs, workers, meter)
+            elif workers.submit:
+                yield from workers.map(partial(self._model_on_disk().run, steps), jobs)
+            else:
+                yield from map(partial(self._here, steps.run, model), jobs)
+
+    def _by_passage(
+        self, steps: Steps, jobs: Iterable[Job | Outcome], workers: Workers, meter: Meter
+    ) -> Iterator[Outcome]:
+        """Split and render blocks here, while a large model tags their text in passages."""
+        model = self.model
+        waiting: deque[Outcome] = deque()
+
+        def split_blocks() -> Iterator[Sequence[Sentence]]:
+            for job in jobs:
+                outcome = steps.split(model, job)
+                sentences = outcome.content or []
+                meter.block_split(outcome.size, sum(map(len, sentences)))
+                waiting.append(outcome)
+                yield sentences
+
+        map_passages: PassageMap = partial(map, partial(self._here, model.label_passage))
+        if workers.submit:
+            map_passages = partial(workers.map, self._model_on_disk().label_passage)
+        for _ in model.annotate_blocks(split_blocks(), map_passages, meter.passage_tagged):
+            yield steps.render(waiting.popleft())
+
+    def _here(self, step: Callable[..., Result], *arguments: object) -> Result:
+        """Run a step in this process, with the threads that the options allow."""
+        model = self.model
+        own_threads = getattr(model, "threads", None)  # MOVED
+        model.threads = self.options.threads or own_threads
+        try:
+            # As in a worker, so that sums are rounded alike.
+            with _thread_pools().limit(limits=1, user_api="blas"):
+                return step(*arguments)
+        finally:
+            model.threads = own_threads
+
+    def _check_short_files(self, steps: Steps, jobs: Sequence[Job | Outcome]) -> None:
+        """Check the language of the short files together, if they hold most of the text."""
+        readable = [job for job in jobs if isinstance(job, Job)]
+        short = [job for job in readable if job.is_first and job.block.size < _SHORT_CHARACTERS]
+        total_size = sum(job.block.size for job in readable)
+        if len(short) < 2 or sum(job.block.size for job in short) < total_size / 2:
+            return
+        texts = []
+        for job in short:
+            try:
+                texts.append(sample_text(steps.sentences(self.model, job)))
+            except InputError:
+                # The fault is reported when the file's turn comes.
+                continue
+        warning = steps.language_check.of_run(texts)
+        if warning:
+            logger.warning("%s", warning)
+
+    @contextmanager
+    def _start_workers(self, is_long: bool) -> Iterator[Workers]:
+        options = self.options
+        is_here = isinstance(options.model, Model) or options.reading.live
+        if is_here or not (is_long or options.scheduler):
+            yield Workers()
+            return
+        with start_workers(options.jobs, options.scheduler) as workers:
+            yield workers
+
+    def _model_on_disk(self) -> ModelOnDisk:
+        location = self._model_location
+        # A built-in goes by its name, since a cluster may have the package elsewhere.
+        if storage.locate(location) == Path(location):
+            location = Path(location).resolve()
+        return ModelOnDisk(str(location), self.options.language, self.model.hash)
+
+    def _pieces_of(
+        self, outcomes: Iterable[Outcome], record: _FileRecord, meter: Meter
+    ) -> Iterator[Any]:
+        for outcome in outcomes:
+            if outcome.fault:
+                record.has_failed = True
+                raise outcome.fault
+            if outcome.warning:
+                logger.warning("%s", outcome.warning)
+            self._matched_corrections |= outcome.matched
+            meter.block_rendered(outcome.size)
+            yield outcome.content
+
+    def _report(self) -> None:
+        """Log the formats that were read, what was left out, and the unused corrections."""
+        whole = [record for record in self._records if not record.has_failed]
+        formats = Counter(record.format_title for record in whole if record.format_title)
+        if len(self._records) > 1 and formats:
+            counts = ", ".join(f"{count:,} as {title}" for title, count in formats.most_common())
+            logger.info("Of %s files, read %s", f"{len(self._records):,}", counts)
+        omissions = Omissions()
+        for record in whole:
+            if record.omissions:
+                omissions.update(record.omissions)
+        omissions.report()
+        is_complete = whole and len(whole) == len(self._records) and not self.is_partial
+        if is_complete and self.corrections:
+            self.corrections.report_unmatched(self._matched_corrections)
 
 
-def _read_ahead(jobs: Iterator[Job]) -> tuple[list[Job], bool]:
-    """The first jobs, and whether the input is worth more than one process."""
-    first, size = [], 0
+def _read_ahead(jobs: Iterator[Job | Outcome]) -> tuple[list[Job | Outcome], bool]:
+    """Return the first jobs, and whether there is enough input to be worth starting workers."""
+    first_jobs = []
+    size = 0
     for job in jobs:
-        first.append(job)
-        size += job.size
-        if size >= MIN_PARALLEL_CHARACTERS or len(first) > _MAX_WAITING_FILES:
-            return first, True
-    return first, False
+        first_jobs.append(job)
+        if isinstance(job, Job):
+            size += job.block.size
+        if size >= MIN_PARALLEL_CHARACTERS or len(first_jobs) > _MIN_PARALLEL_BLOCKS:
+            return first_jobs, True
+    return first_jobs, False
 
 
-def _pieces(outcomes: Iterable[Outcome], failed: set[int]) -> Iterator[Any]:
-    for outcome in outcomes:
-        if isinstance(outcome.piece, InputError):
-            failed.add(outcome.file)
-            raise outcome.piece
-        yield outcome.piece
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Find the loaded libraries once, since that takes longer than tagging a short text."""
+    return ThreadpoolController()

@@ -33,7 +33,10 @@ CONLLU = (
 
 @pytest.fixture
 def tag(run, pet_model):
-    return lambda *arguments, **options: run("tag", "-m", pet_model, *arguments, **options)
+    def tag(*arguments, model=pet_model, **options):
+        return run("tag", "-m", model, *arguments, **options)
+
+    return tag
 
 
 @pytest.fixture
@@ -141,7 +144,7 @@ def test_a_folder_is_mirrored_and_a_rerun_skips_what_is_done(tag, books, tmp_pat
 def test_another_model_tags_everything_again(tag, books, tmp_path):
     tag(books, "-o", tmp_path / "out")
     train([Sentence(["cats", "sleep"], labels=["B-pet", "O"])] * 5).save(tmp_path / "other")
-    assert "3 tagged" in tag(books, "-o", tmp_path / "out", "-m", tmp_path / "other").err
+    assert "3 tagged" in tag(books, "-o", tmp_path / "out", model=tmp_path / "other").err
     assert "B-pet" in (tmp_path / "out/a.txt.tsv").read_text()
 
 
@@ -280,7 +283,7 @@ def test_another_language_stops_the_default_model_only(run):
     german = "Der Hund ist nicht mit uns auf dem Berg, und die Katze auch nicht.\n"
     result = run("tag", "-", stdin=german)
     assert (result.status, result.out) == (1, "")
-    assert "German" in result.err and "`--model multi` with `--language de`" in result.err
+    assert "German" in result.err and "Give `--language de`, or `--language en` to" in result.err
     result = run("tag", "-", "-m", "en", stdin=german)
     assert (result.status, "German" in result.err) == (0, True)
     assert "B-noun.animal" in run("tag", "-", "--language", "it", stdin="Il cane abbaia.").out
@@ -295,18 +298,18 @@ def test_tag_files_takes_one_path_and_a_loaded_model(books, pet_model, tmp_path)
     assert (tmp_path / "out/a.txt.tsv").read_text() == TAGGED
 
 
-def test_a_pipe_is_answered_when_it_pauses(command):
+def test_live_input_is_answered_line_by_line(command):
     def answer(text):
         os.write(process.stdin.fileno(), text.encode())
         assert select.select([process.stdout], [], [], 60)[0]
         return os.read(process.stdout.fileno(), 10_000).decode()
 
     with subprocess.Popen(
-        [*command, "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        [*command, "-", "--live"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as process:
-        assert answer(TEXT) == TAGGED
-        assert answer(f"{TEXT}The cats sle") == TAGGED
-        assert answer("ep in New York.\n") == TAGGED
+        assert answer(TEXT) == f"-DOCSTART-\tline 1\tO\n\n{TAGGED}"
+        assert answer(f"{TEXT}The cats sle") == f"-DOCSTART-\tline 2\tO\n\n{TAGGED}"
+        assert answer("ep in New York.\n") == f"-DOCSTART-\tline 3\tO\n\n{TAGGED}"
 
 
 def test_any_number_of_workers_gives_the_same_output(tag, many_blocks):

@@ -3,6 +3,7 @@ import os
 import signal
 import sys
 import time
+from collections import deque
 from contextlib import nullcontext
 
 import pytest
@@ -30,20 +31,24 @@ def cluster(monkeypatch):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-@pytest.mark.parametrize("half_sent", [False, True])
-def test_a_killed_worker_is_one_error(half_sent, capfd):
+@pytest.mark.parametrize("result_bytes", [1, 20_000_000])
+def test_a_killed_worker_is_one_error_even_while_it_sends(result_bytes, capfd):
     with pytest.raises(SensetagError, match="worker process died"), start_workers(2) as workers:
-        results = workers.map(time.sleep, [0.05] * 100)
+        results = workers.map(bytes, [result_bytes] * 100_000)
         next(results)
-        victim = multiprocessing.active_children()[0]
-        if half_sent:
-            queue = workers.submit.__self__._result_queue
-            queue._wlock.acquire()
-            os.write(queue._writer.fileno(), (1 << 20).to_bytes(4))
-        os.kill(victim.pid, signal.SIGKILL)
-        list(results)
+        os.kill(multiprocessing.active_children()[0].pid, signal.SIGKILL)
+        deque(results, maxlen=0)
     assert not multiprocessing.active_children()
     assert not capfd.readouterr().err
+
+
+def test_local_workers_return_results_and_faults_in_order_and_leave_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with start_workers(2) as workers:
+        assert list(workers.map(list, ["ab", "", "c"] * 5)) == [["a", "b"], [], ["c"]] * 5
+        with pytest.raises(ValueError, match="invalid literal"):
+            list(workers.map(int, "1x2"))
+    assert not list(tmp_path.glob("sensetag*"))
 
 
 def test_windows_gets_no_more_processes_than_it_allows(monkeypatch):

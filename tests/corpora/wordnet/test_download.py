@@ -31,6 +31,8 @@ WORDNET = archive(FILES)
 NEWER = archive(FILES | {f"wordnet/data.{name}": data(name, "3.1") for name in PARTS})
 OMW = archive({"omw-1.4/ita/wn-data-ita.tab": "00000001-n\tita:lemma\tcane\n"})
 EXTENDED = archive({"extended_omw/wikt/wn-wikt-deu.tab": "00000001-n\tdeu:lemma\tHund\n"})
+# The server hangs up in place of sending this.
+DROPPED = b"dropped"
 ARCHIVES = {"/wordnet.zip": WORDNET, "/omw-1.4.zip": OMW, "/extended_omw.zip": EXTENDED}
 
 
@@ -43,6 +45,8 @@ def mirror(run, tmp_path, monkeypatch):
         def do_GET(self):
             state.asked.append(self.path)
             content = state.files.get(self.path, b"")
+            if content == DROPPED:
+                return
             self.send_response(200 if content else 404)
             self.send_header("Content-Length", str(len(content)))
             self.end_headers()
@@ -72,11 +76,21 @@ def test_all_wordnets_arrive_where_they_are_read_and_only_once(mirror):
     assert mirror.asked == list(ARCHIVES)
 
 
-def test_a_mirror_may_lack_the_extended_wordnet(mirror):
-    del mirror.files["/extended_omw.zip"]
+@pytest.mark.parametrize("served", [b"", DROPPED, b"<html>Sign in</html>", EXTENDED[:50]])
+def test_the_extended_wordnet_is_optional(mirror, served):
+    mirror.files["/extended_omw.zip"] = served
     result = mirror.download()
     assert result.status == 0
-    assert "has no extended_omw.zip" in result.err
+    assert "Only German and some other languages need extended_omw" in result.err
+    assert list(read_translations("ita")) == [("cane", "n", 1)]
+
+
+@pytest.mark.parametrize(("served", "keep"), [(DROPPED, None), (WORDNET, 0)], ids=["early", "late"])
+def test_a_dropped_connection_is_one_line(mirror, served, keep):
+    mirror.files["/wordnet.zip"], mirror.keep = served, keep
+    result = mirror.download()
+    assert (result.status, result.err.count("\n")) == (1, 1)
+    assert "--mirror" in result.err
 
 
 def test_an_archive_of_another_version_is_replaced_and_a_folder_is_named(mirror):
