@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from sensetag.core.errors import needs_extra
 from sensetag.tagger.systems import Tagger
 from sensetag.tagger.systems.transformer.scorer import TransformerScorer
 
@@ -15,6 +16,13 @@ if TYPE_CHECKING:
     from sensetag.tagger.systems.task import Task
 
 load = TransformerScorer.read
+
+
+def train(task: Task) -> Tagger:
+    with needs_extra("encoder"):
+        from sensetag.tagger.systems.transformer.trainer import fine_tune
+
+    return fine_tune(task)
 
 
 def adapt(task: Task, start: Start) -> Tagger:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -35,6 +35,8 @@ NO_TOKEN = -1
 
 _MAX_WORD_PIECES = 8
 _MAX_WORD_CHARACTERS = 200
+# Values are numbered commonest first, so the rarest ones are those left out.
+_MAX_COLUMN_VALUES = 200
 _REMEMBERED_WORDS = 1 << 16
 
 
@@ -98,7 +100,7 @@ class Window(NamedTuple):
 
 
 def cut_windows(
-    token_pieces: Sequence[Sequence[int]],
+    token_pieces: Iterable[Sequence[int]],
     lengths: Integers,
     contexts: Integers,
     vocabulary: Vocabulary,
@@ -173,13 +175,19 @@ class WordTypes:
             columns.append(_unit_features(candidates, len(lexicon.classes)))
         # A model that reads PoS tags, gazetteers or other columns gets their values, one-hot.
         for name, values in zip(features.names, batch.attributes.T, strict=True):
-            columns.append(np.eye(features.size(name), dtype=np.float32)[values])
+            count = min(features.size(name), _MAX_COLUMN_VALUES)
+            columns.append(values[:, None] == np.arange(count))
         columns.append(_case_features(forms))
-        return cls(batch.types, forms, np.hstack(columns), candidates)
+        return cls(batch.types, forms, np.hstack(columns, dtype=np.float32), candidates)
 
     def token_pieces(self, vocabulary: Vocabulary) -> list[list[int]]:
         type_pieces = vocabulary.split(self.forms)
         return [type_pieces[word_type] for word_type in self.of_tokens.tolist()]
+
+
+def lexicon_label_count(features: Features) -> int:
+    """Return the number of the lexicon's labels: O, and B- and I- of each class."""
+    return 2 * len(features.lexicon.classes) + 1 if features.lexicon else 1
 
 
 def _unit_features(candidates: Candidates, class_count: int) -> Floats:

@@ -15,7 +15,7 @@ import numpy as np
 from sensetag.core.arrays import Floats, Integers, Quantised, starts_of
 from sensetag.core.parallel import core_count
 from sensetag.core.storage import Draft, Stored
-from sensetag.tagger.decoder import Decoder, Scores
+from sensetag.tagger.decoder import Scores
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.batch import Batch
 from sensetag.tagger.lexicon import synset_numbers
@@ -30,6 +30,7 @@ from sensetag.tagger.systems.transformer.inputs import (
     WordTypes,
     cut_windows,
     first_pieces,
+    lexicon_label_count,
 )
 
 # A sense's logit is QUERY_GAIN * query · vector + its label's score + weights · priors, where the
@@ -192,7 +193,11 @@ class TransformerScorer(Scorer):
         return self.floats("positions.weight")
 
     def floats(self, name: str) -> Floats:
-        return np.asarray(self.weights[name], np.float32)
+        """Return some weights in float32."""
+        weights = self.weights[name]
+        return (
+            weights.whole() if isinstance(weights, Quantised) else np.asarray(weights, np.float32)
+        )
 
     def _score_senses(self, candidates: Candidates, sense_outputs: Floats) -> Floats:
         """Return each candidate's log-probability among those of its token."""
@@ -214,9 +219,7 @@ class TransformerScorer(Scorer):
 
     def _label_gains(self, candidates: Candidates, log_probabilities: Floats) -> Floats:
         """Return what the senses add to each label's score, shape (tokens, labels)."""
-        assert self.features.lexicon
-        label_count = len(Decoder(self.features.lexicon.classes).labels)
-        shares = np.zeros((len(candidates.sizes), label_count), np.float32)
+        shares = np.zeros((len(candidates.sizes), lexicon_label_count(self.features)), np.float32)
         np.add.at(shares, (candidates.owners, candidates.labels), np.exp(log_probabilities))
         gains = np.log1p(SHARE_GAIN * shares[:, self.lexicon_labels])
         return self.floats("head.share_weight") * gains
