@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+import sensetag
 from sensetag.core.errors import SensetagError
 
 spacy = pytest.importorskip("spacy")
@@ -90,6 +91,7 @@ def test_the_model_follows_the_pipelines_language():
     nlp = spacy.blank("it")
     nlp.add_pipe("sensetag")
     assert ("cane", "noun.animal") in spans_of(nlp("Il cane dorme."))
+    assert nlp.get_pipe("sensetag").model_name == "it-large"
     component = spacy.blank("nl").add_pipe("sensetag")
     assert (component.model_name, component.language) == ("multi", "nl")
     with pytest.raises(SensetagError, match="language"):
@@ -104,3 +106,25 @@ def test_a_named_model_is_used_in_any_language(pet_model):
 
 def test_a_word_hyphenated_across_lines_is_tagged_whole():
     assert ("hor-\nses", "noun.animal") in spans_of(pipeline("en")("He fed the hor-\nses."))
+
+
+def test_json_keeps_confidences(pet_model):
+    doc = pipeline(pet_model)(TEXT)
+    read = spacy.tokens.Doc(spacy.blank("en").vocab).from_json(doc.to_json())
+    confidences = [token._.supersense_confidence for token in doc]
+    assert any(confidences)
+    assert [token._.supersense_confidence for token in read] == confidences
+
+
+def test_by_default_spans_and_senses_are_those_of_the_large_model():
+    text = "The crane flew over the river. It nested by the bank.\n\nThe bank raised its rates."
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sensetag")
+    doc = nlp(text)
+    spans = [span for sentence in sensetag.load("en-large").tag(text) for span in sentence.spans]
+    expected = [(span.text, span.sense, round(span.confidence, 4)) for span in spans]
+    from_json = spacy.tokens.Doc(spacy.blank("en").vocab).from_json(doc.to_json())
+    for each in (doc, from_json):
+        found = each.spans["supersenses"]
+        assert [(x.text, x._.sense, x[0]._.supersense_confidence) for x in found] == expected
+    assert (doc[0]._.sense, doc[5]._.sense, doc[4:6]._.sense) == (None, "river.n.01", None)

@@ -1,8 +1,10 @@
 """`sensetag distil`."""
 
 import logging
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +12,7 @@ from sensetag.cli.common import (
     Columns,
     Encoding,
     Format,
+    Header,
     Language,
     Lines,
     OutputFolder,
@@ -18,6 +21,9 @@ from sensetag.cli.common import (
     show_progress,
 )
 from sensetag.cli.train import Dev, LexiconName, Passes, SpaceName, check_output
+
+if TYPE_CHECKING:
+    from sensetag.corpora.sentence import Sentence
 
 app = typer.Typer()
 logger = logging.getLogger(__name__)
@@ -47,24 +53,28 @@ def distil(
     seed: Seed = 0,
     format: Format = None,
     text_column: TextColumn = None,
+    header: Header = None,
     lines: Lines = False,
     columns: Columns = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Train a fast tagger that needs no PyTorch, on text that another model labels."""
-    from sensetag import load
+    """Train a quick tagger, like en, on text that another model labels."""
     from sensetag.corpora.reading import Reading, read_corpus
+    from sensetag.pipeline.options import RunOptions
+    from sensetag.pipeline.pipeline import Pipeline
+    from sensetag.pipeline.texts import Texts
     from sensetag.tagger import distilling
     from sensetag.tagger.lexicon import Lexicon
     from sensetag.wordspace.space import Space
 
     check_output(output, model, "the teacher")
-    teacher = load(model, language)
-    reading = Reading(format, columns, encoding, text_column, lines)
-    with show_progress() as progress:
+    reading = Reading(format, columns, encoding, text_column, lines, header)
+    with Pipeline(RunOptions(reading, model, language)) as pipeline, show_progress() as progress:
+        teacher = pipeline.model
+        sentences = chain.from_iterable(Texts(pipeline, texts).blocks())
         student = distilling.distil(
             teacher,
-            distilling.read_text(texts, reading, teacher.tokeniser, max_tokens),
+            _up_to(max_tokens, sentences),
             gold=read_corpus(gold, encoding=encoding) if gold else (),
             lexicon=Lexicon.open(lexicon, encoding) if lexicon else None,
             space=Space.load(space) if space else None,
@@ -73,7 +83,18 @@ def distil(
             seed=seed,
             progress=progress,
         )
-    student.save(
-        output, f"Its training text is model-labelled, by a model of system `{teacher.system}`."
-    )
+    notes = f"Its training text is model-labelled, by a model of system `{teacher.system}`."
+    student.save(output, notes)
     logger.info("%s: a distilled model, which reads word forms", output)
+
+
+def _up_to(max_tokens: int, sentences: Iterable["Sentence"]) -> Iterator["Sentence"]:
+    """Yield sentences until they have `max_tokens`, since distilling holds them all in memory."""
+    token_count = 0
+    for sentence in sentences:
+        if token_count >= max_tokens:
+            note = "stopped after %s tokens, in %s: see --max-tokens"
+            logger.info(note, f"{max_tokens:,}", sentence.source)
+            return
+        token_count += len(sentence)
+        yield sentence

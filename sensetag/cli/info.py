@@ -7,7 +7,8 @@ import typer
 
 from sensetag.cli.common import Json
 from sensetag.core import storage
-from sensetag.core.errors import SensetagError
+from sensetag.core.errors import Option, SensetagError
+from sensetag.core.files import open_output
 
 app = typer.Typer()
 
@@ -29,42 +30,59 @@ def info(
     """Check a stored model, space or index, and say what it is and how it was made."""
     stored = storage.open_stored(storage.locate(name), reread=True)
     if of_class:
-        _show_features(name, stored, of_class, top, as_json)
-        return
-    size = sum(path.stat().st_size for path in stored.folder.rglob("*") if path.is_file())
-    size += sum(stored.path(name).stat().st_size for name in stored.shared)
+        text = _strongest_features(name, stored, of_class, top, as_json)
+    elif as_json:
+        text = _as_json(_facts(stored))
+    else:
+        text = _as_table(_facts(stored))
+    with open_output(None) as stream:
+        stream.write(text)
+
+
+def _facts(stored: storage.Stored) -> dict[str, object]:
+    files = [path for path in stored.folder.rglob("*") if path.is_file()]
+    files += map(stored.path, stored.shared)
     facts = {"kind": stored.kind, "format_version": stored.format_version, **stored.settings}
     facts |= {key: value for key, value in stored.provenance.items() if key not in facts}
-    facts |= {"folder": str(stored.folder), "bytes": size, "hash": stored.hash}
-    if as_json:
-        print(json.dumps(facts, indent=2, ensure_ascii=False))
-        return
-    width = max(map(len, facts))
-    for key, value in facts.items():
-        if value not in (None, [], {}):
-            print(f"{key.replace('_', ' '):{width}}  {_shown(value)}")
+    size = sum(file.stat().st_size for file in files)
+    return facts | {"folder": str(stored.folder), "bytes": size, "hash": stored.hash}
 
 
-def _show_features(name: str, stored: storage.Stored, of: str, top: int, as_json: bool) -> None:
-    # Settled from the manifest, since opening an encoder would import PyTorch.
+def _strongest_features(
+    name: str, stored: storage.Stored, of_class: str, top: int, as_json: bool
+) -> str:
+    # The manifest tells, and opening an encoder would import PyTorch.
     if stored.settings.get("scorer") != "linear":
         raise SensetagError(
-            f"{name} has no weights for single features: --class is for models made with "
-            "--system linear, closed-chunker, open-chunker or open-svm"
+            f"{name} has no weights for single features: ",
+            Option("supersense"),
+            " is for models made with ",
+            Option("system", "linear"),
+            ", closed-chunker, open-chunker or open-svm",
         )
     from sensetag.reports.strongest import strongest_features, strongest_json, strongest_text
     from sensetag.tagger.model import Model
 
-    weights = strongest_features(Model.load(name), of, top)
-    if as_json:
-        print(json.dumps(strongest_json(weights), indent=2, ensure_ascii=False))
-    else:
-        print(strongest_text(weights, of), end="")
+    weights = strongest_features(Model.load(name), of_class, top)
+    return _as_json(strongest_json(weights)) if as_json else strongest_text(weights, of_class)
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+
+
+def _as_table(facts: dict[str, object]) -> str:
+    width = max(map(len, facts))
+    return "".join(
+        f"{key.replace('_', ' '):{width}}  {_shown(value)}\n"
+        for key, value in facts.items()
+        if value not in (None, [], {})
+    )
 
 
 def _shown(value: object) -> str:
     if isinstance(value, dict):
-        return "; ".join(f"{key}: {_shown(each)}" for key, each in value.items())
+        return "; ".join(f"{key}: {_shown(item)}" for key, item in value.items())
     if isinstance(value, list):
         more = f", ... ({len(value):,} in all)" if len(value) > _ITEMS_SHOWN else ""
         return ", ".join(map(_shown, value[:_ITEMS_SHOWN])) + more

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sensetag.cli.common import Columns, Encoding, Format, OutputFolder, Seed, show_progress
+from sensetag.cli.common import Columns, Encoding, Format, Header, OutputFolder, Seed, show_progress
 from sensetag.core.errors import Option, SensetagError
 from sensetag.core.staging import real_path
 
@@ -42,11 +42,14 @@ Passes = Annotated[
 
 
 def columns_to_use(use: str | None, columns: str | None) -> list[str] | None:
-    """Those of --use, or else of --columns: a column of the user's own is named to be read."""
+    """Return the columns of --use, or else those of --columns if one is the user's own."""
     from sensetag.corpora.formats.roles import parse_names
 
+    if use:
+        return use.split(",")
     names = [name for name in parse_names(columns or "form") if name not in ("label", "_")]
-    return use.split(",") if use else names if {*names} - {"form", "lemma", "pos"} else None
+    has_own_column = any(name not in ("form", "lemma", "pos") for name in names)
+    return names if has_own_column else None
 
 
 def check_output(output: Path, model: str | None, role: str) -> None:
@@ -55,7 +58,8 @@ def check_output(output: Path, model: str | None, role: str) -> None:
 
     storage.check_target(output, "model", Option("output"))
     if model and real_path(storage.locate(model)) == real_path(output):
-        raise SensetagError(f"{output} is {role}, which would be lost: give -o a new folder")
+        problem = f"{output} is {role}, which would be lost: give "
+        raise SensetagError(problem, Option("output"), " a new folder")
 
 
 @app.command()
@@ -74,7 +78,7 @@ def train(
     init: Annotated[
         str | None,
         typer.Option(
-            metavar="MODEL", help="Go on from this model: en, it and the like, or a folder."
+            metavar="MODEL", help="Go on from this model: en-large, en and the like, or a folder."
         ),
     ] = None,
     lexicon: LexiconName = None,
@@ -111,6 +115,7 @@ def train(
     seed: Seed = 0,
     format: Format = None,
     columns: Columns = None,
+    header: Header = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Train a tagger on a labelled corpus, or adapt one to it."""
@@ -123,10 +128,11 @@ def train(
 
     system = system and system.lower()
     if init is None:
-        given = lexicon is not None, space is not None, bool(gazetteer)
-        training.check_resources(system or "linear", *given)
+        training.check_resources(
+            system or "linear", lexicon is not None, space is not None, bool(gazetteer)
+        )
     check_output(output, init, "the model of --init")
-    corpus = read_corpus(files, format, columns, encoding)
+    corpus = read_corpus(files, format, columns, encoding, header=header)
     with show_progress() as progress:
         model = training.train(
             corpus,
@@ -134,8 +140,8 @@ def train(
             init=init,
             lexicon=Lexicon.open(lexicon, encoding) if lexicon else None,
             space=Space.load(space) if space else None,
-            gazetteers=[Gazetteer.open(path, encoding) for path in gazetteer or ()],
-            dev=read_corpus([dev], format, columns, encoding) if dev else None,
+            gazetteers=[Gazetteer.open(path, encoding, header) for path in gazetteer or ()],
+            dev=read_corpus([dev], format, columns, encoding, header=header) if dev else None,
             use=columns_to_use(use, None if init else columns),
             language=language.lower() if language else None,
             components=components or None,
@@ -148,5 +154,6 @@ def train(
         )
     notes = "It went on from another model, whose card gives its sources and their licences."
     model.save(output, notes if init else "")
-    track, reads = model.provenance["track"], ", ".join(model.columns)
+    track = model.provenance["track"]
+    reads = ", ".join(model.columns)
     logger.info("%s: %s (%s track), which reads %s", output, model.system, track, reads)

@@ -108,6 +108,10 @@ class Steps:
         if outcome.fault:
             return outcome
         block = outcome.content
+        # A large model always gives confidences, and writers print those that they find.
+        if not self.rendering.confidence and block and block[0].confidences is not None:
+            for sentence in block:
+                sentence.confidences = None
         matched: frozenset[int] = frozenset()
         try:
             if self.corrections:

@@ -1,9 +1,11 @@
+import gc
 import gzip
 import json
 import os
 import re
 import resource
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -369,3 +371,141 @@ def test_a_full_disk_keeps_what_is_done_and_leaves_no_litter(command, books, tmp
     )
     assert (result.returncode, result.stderr.endswith("z.txt.tsv: File too large\n")) == (1, True)
     assert names(tmp_path / "out") == [LEDGER, "a.txt.tsv", "old/b.txt.tsv", "old/c.conllu"]
+
+
+ITALIAN = ["Il cane dorme.", "La casa della nonna.", "Non piove più.", "Sono gli amici."]
+
+
+@pytest.fixture
+def short_italian(tmp_path):
+    (tmp_path / "answers").mkdir()
+    for number, text in enumerate([*ITALIAN, "Che bella giornata!", "Anche una mela."]):
+        (tmp_path / f"answers/{number}.txt").write_text(text)
+    return tmp_path / "answers"
+
+
+def test_short_files_are_judged_together_before_anything_is_written(run, short_italian, tmp_path):
+    result = run("tag", short_italian, "-o", tmp_path / "out")
+    assert result.status == 1
+    assert "these files are Italian, and the model tags English. Give `--language it`" in result.err
+    assert names(tmp_path / "out") == []
+    result = run("tag", short_italian, "-m", "en")
+    assert (result.status, result.err.count("many labels will be wrong")) == (0, 1)
+
+
+def test_one_file_in_another_language_does_not_stop_the_others(run, tmp_path):
+    (tmp_path / "a.txt").write_text("Der Hund ist nicht mit uns auf dem Berg. " * 10)
+    (tmp_path / "b.txt").write_text("Dogs bark.")
+    result = run("tag", tmp_path)
+    assert (result.status, result.out.split()[-6]) == (1, "Dogs")
+    assert "a.txt: this is German" in result.err
+
+
+def test_nothing_that_the_command_reads_is_replaced(run, tag, books, pet_model, tmp_path):
+    corrections = tmp_path / "own.csv"
+    corrections.write_text("cats,PET\n")
+    model = shutil.copytree(pet_model, tmp_path / "model")
+    for output in (corrections, model / "manifest.json", model / "README.md"):
+        before = output.read_bytes()
+        options = "--corrections", corrections, "--to", "spans", "-o", output, "--force"
+        assert "also an input" in tag(books / "a.txt", *options, model=model).err
+        assert output.read_bytes() == before
+    corrections = corrections.rename(tmp_path / "a.txt.csv")
+    options = "--corrections", corrections, "--to", "spans", "-o", tmp_path, "--force"
+    assert "would replace the input" in tag(books / "a.txt", *options).err
+    assert corrections.read_text() == "cats,PET\n"
+
+
+def test_corrections_among_the_texts_are_no_text_and_unused_ones_are_named(tag, books, tmp_path):
+    (books / "own.csv").write_text("cats,PET\nowls,PET\n")
+    options = "--corrections", books / "own.csv", "-o", tmp_path / "out"
+    result = tag(books, *options)
+    assert "3 tagged" in result.err and "1 of 2 matched nothing: 'owls'" in result.err
+    (books / "new.txt").write_text("Dogs bark.")
+    assert "matched nothing" not in tag(books, *options).err
+
+
+def test_a_users_file_in_the_place_of_our_output_is_read(tag, books):
+    tag(books, "--to", "columns", "-o", books / "all.txt")
+    assert "left out 1 of sensetag's own outputs" in tag(books, "--to", "spans").err
+    (books / "all.txt").write_text("Dogs bark at owls.")
+    assert "all.txt,0,4,Dogs" in tag(books, "--to", "spans").out
+    assert "also an input" in tag(books, "-o", books / "all.txt").err
+
+
+def test_the_run_has_one_note_of_what_was_left_out(tag, tmp_path):
+    for name in ("a.html", "b.html"):
+        (tmp_path / name).write_text("<html><nav>Home and away</nav><p>Dogs bark.</p></html>")
+    assert re.findall(r"Left out (\d+) words", tag(tmp_path).err) == ["6"]
+
+
+def test_the_header_of_a_table_can_be_named(tag, tmp_path):
+    (tmp_path / "a.csv").write_text("Dogs bark.\nThe cats sleep.\n")
+    outputs = [tag(tmp_path / "a.csv", flag).out for flag in ("--header", "--no-header")]
+    assert [output.count("-DOCSTART-") for output in outputs] == [1, 2]
+
+
+@pytest.mark.parametrize("to", ["columns", "conllu", "jsonl", "spans", "html"])
+def test_a_lone_surrogate_breaks_no_output(tag, tmp_path, to):
+    (tmp_path / "a.jsonl").write_text('{"text": "Dogs \\ud83d bark.", "by": "\\udc80"}\n')
+    assert tag(tmp_path / "a.jsonl", "--to", to, "-o", tmp_path / "out").status == 0
+    assert "bark" in (tmp_path / "out").read_text(encoding="utf-8")
+
+
+def test_a_terminal_gets_cells_as_text(command, tmp_path):
+    (tmp_path / "a.csv").write_text("text,by\nDogs \x1b[2J bark and the cats sleep.,\x1b[31m\n")
+    reader, terminal = os.openpty()
+    subprocess.run([*command, tmp_path / "a.csv", "--to", "spans"], stdout=terminal, check=True)
+    shown = os.read(reader, 10_000)
+    os.close(reader)
+    os.close(terminal)
+    assert b"\\u001b[31m" in shown and b"\x1b" not in shown
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "tag a.txt -m en --model it",
+        "tag a.txt --text-column=a --text-column b",
+        "train a.tsv -o a -o b",
+        "space export en-window -o a -o b",
+    ],
+)
+def test_an_option_that_takes_one_value_refuses_a_second(run, arguments):
+    result = run(*arguments.split())
+    assert (result.status, "takes one value" in result.err) == (2, True)
+
+
+def test_the_large_models_output_depends_on_neither_blocks_nor_workers(run, tmp_path, monkeypatch):
+    text = tmp_path / "story.txt"
+    text.write_text("".join(f"Ann saw {n} cranes at the bank. They flew off. " for n in range(40)))
+    monkeypatch.setattr("sensetag.tagger.contexts.PASSAGE_TOKENS", 100)
+
+    def output(*options):
+        monkeypatch.setenv("SENSETAG_CACHE", str(tmp_path / f"cache{len(names(tmp_path))}"))
+        return run("tag", text, "--to", "jsonl", *options).out
+
+    whole = output("-j", 1)
+    assert whole.count("\n") == 80
+    monkeypatch.setattr(files, "BLOCK_CHARACTERS", 300)
+    monkeypatch.setattr(pipeline, "MIN_PARALLEL_CHARACTERS", 1000)
+    assert output() == whole
+    assert output("-j", 2) == whole
+    distributed = pytest.importorskip("distributed")
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 2}
+    with distributed.LocalCluster(n_workers=1, **settings) as cluster:
+        assert output("--scheduler", cluster.scheduler_address) == whole
+
+
+def test_with_the_large_model_a_faulty_file_is_named_in_its_turn(run, books, tmp_path):
+    (books / "b.txt").write_bytes(b"caf\xe9")
+    (books / "empty.txt").touch()
+    result = run("tag", books, "-o", tmp_path / "out")
+    assert (result.status, "4 tagged, 0 skipped as up to date, 1 failed" in result.err) == (1, True)
+    assert (tmp_path / "out/old/b.txt.tsv").read_text() == TAGGED
+
+
+def test_a_library_call_leaves_the_collector_alone(books, pet_model, tmp_path, monkeypatch):
+    for name in ("disable", "set_threshold", "freeze"):
+        monkeypatch.delattr(gc, name)
+    assert tag_files(books, tmp_path / "a.jsonl", model=pet_model) == [tmp_path / "a.jsonl"]
