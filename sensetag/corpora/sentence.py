@@ -184,7 +184,7 @@ For raw text, use the model's tag(text)
 
     @classmethod
     def from_tokenlist(cls, tokens: TokenList) -> Self:
-        """Return the syntactic words of `tokens`, from the conllu library, with labels from MISC."""
+        """Return the syntactic words of `tokens`, from the conllu library, with their labels."""
         sentence = hook("from_tokenlist")(tokens)
         return cls(**{each.name: getattr(sentence, each.name) for each in fields(sentence)})
 

@@ -59,7 +59,7 @@ _SPARE = [colour for name, colour in COLOURS.items() if name.startswith("noun.")
 
 
 def class_colours(names: Iterable[str]) -> dict[str, str]:
-    """The colour of each class, as `#rrggbb`. Up to 26 of a user's own classes all differ.
+    """Return the colour of each class, as `#rrggbb`. Up to 26 of a user's own classes all differ.
 
     >>> class_colours(["noun.food", "DRUG"])["noun.food"]
     '#fb8608'
@@ -68,7 +68,7 @@ def class_colours(names: Iterable[str]) -> dict[str, str]:
     taken = set(colours.values())
     for name in sorted(colours.keys() - COLOURS.keys()):
         # Starting from the name keeps a class's colour from page to page, unless it is taken.
-        first = zlib.crc32(name.encode()) % len(_SPARE)
+        first = zlib.crc32(name.encode(errors="replace")) % len(_SPARE)
         free = (colour for colour in _SPARE[first:] + _SPARE[:first] if colour not in taken)
         colours[name] = next(free, _SPARE[first])
         taken.add(colours[name])

@@ -1,34 +1,30 @@
 """What `sensetag tag` writes: a corpus, a table of spans or a page."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Generic, TypeVar
+from typing import IO, Any
 
-from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.files import plain_name
 from sensetag.corpora.formats import WRITABLE
 from sensetag.corpora.formats.base import Format
+from sensetag.corpora.tagged import Rendering, TaggedBlock
 from sensetag.corpora.writing import Part, join_parts, keeps_lines, relabel
+from sensetag.reports.span_table import SpanTable
 from sensetag.reports.spreadsheet import separator_for
 
-if TYPE_CHECKING:
-    from sensetag.pipeline.blocks import Tagged
-
-Piece = TypeVar("Piece")
-
-_CORPORA = [name for name in sorted(WRITABLE) if name != "text"]
-# The format that the name of a file asks for. With None, the input keeps its own.
-_ENDINGS: dict[str, str | None] = {
-    **{suffix: name for name in _CORPORA for suffix in WRITABLE[name].suffixes},
+_CORPUS_FORMATS = [name for name in sorted(WRITABLE) if name != "text"]
+# The format that a file's ending asks for. With None, the input keeps its own.
+_FORMAT_OF_ENDING: dict[str, str | None] = {
+    **{suffix: name for name in _CORPUS_FORMATS for suffix in WRITABLE[name].suffixes},
     **dict.fromkeys((".txt", *WRITABLE["columns"].suffixes)),
     ".csv": "spans",
     ".html": "html",
     ".htm": "html",
 }
-# These promise a format that we do not write. Only the first may hold one that we do.
+# These endings promise a format that we do not write. A text's may hold one that is asked for.
 _OTHER_TEXTS = (".json", ".ann", ".xml", ".tei", ".xmi", ".md", ".yaml", ".yml", ".srt", ".vtt")
 _OTHER_BINARIES = (
     *(".xlsx", ".xls", ".ods", ".docx", ".doc", ".pdf", ".epub", ".parquet", ".zip", ".spacy"),
@@ -37,66 +33,80 @@ _OTHER_BINARIES = (
 
 
 @dataclass(frozen=True)
-class Rendering(Generic[Piece]):
-    """What a worker makes of a tagged block. Less is done for one that needs less."""
-
-    render: Callable[[Tagged], Piece]
-    confidence: bool = True
-    # Whether it copies the lemmas and PoS tags of a format.
-    copies_fields: Callable[[Format], bool] | None = None
-
-
-@dataclass(frozen=True)
 class Output:
-    """Workers render the tagged blocks, and one process `write`s the pieces, under a title."""
+    """One kind of output.
+
+    Attributes:
+        rendering: Turns a tagged block into a piece of the output, in a worker.
+        write: Takes the pieces, a stream and a title, in the main process.
+        options: All that shapes the output, other than the model and the input.
+        suffix: The ending of its files. If None, each piece has a suffix of its own.
+    """
 
     rendering: Rendering[Any]
     write: Callable[..., None]
-    # Whatever shapes it, other than the model and the input.
     options: str
-    # If None, each piece has a suffix of its own.
     suffix: str | None = None
 
 
 def choose_output(
-    to: str | None, path: str | Path | None, confidence: bool = False, waits: bool = False
+    to: str | None,
+    path: str | Path | None,
+    confidence: bool = False,
+    waits: bool = False,
+    *,
+    has_senses: bool = False,
+    lines: bool = False,
+    show: Sequence[str] = (),
 ) -> Output:
-    """The output called `to`, or else the one that the name `path` asks for.
+    """Return the output called `to`, or else the one that the ending of `path` asks for.
 
-    If it `waits`, nobody reads it until it is whole.
+    Args:
+        to: The name of a corpus format, `spans`, `html` or None.
+        path: The file that it goes to, if there is just one.
+        confidence: Whether a corpus has each label's probability.
+        waits: Whether nobody reads the output until it is whole.
+        has_senses: Whether the model gives senses.
+        lines: Whether a page keeps every line break.
+        show: The metadata that a page shows.
     """
-    to = to or _ENDINGS.get(_ending(path))
+    to = to or _FORMAT_OF_ENDING.get(_ending(path))
     if not to or _ending(path) in _OTHER_BINARIES:
         check_ending(path, ".tsv (columns), .conllu, .jsonl, .csv (spans, for Excel too) or .html")
-    if to == "spans":
-        from sensetag.reports.span_table import SpanTable
-
-        table = SpanTable(separator_for(path), waits)
-        return Output(Rendering(table.render), table.write, to, ".csv")
     if to == "html":
-        from sensetag.reports.text_page import excerpts, write_text_page
+        from sensetag.reports.text_page import TextPageWriter, render_excerpts
 
-        return Output(Rendering(excerpts), write_text_page, to, ".html")
-    if to and to not in _CORPORA:
-        raise SensetagError(f"cannot tag to {to!r}: --to takes {', '.join(_CORPORA)}, spans, html")
+        shown = (show,) if isinstance(show, str) else tuple(show)
+        writer = TextPageWriter(shown, lines)
+        options = repr((to, shown, lines))
+        return Output(Rendering(partial(render_excerpts, shown)), writer.write, options, ".html")
+    if show:
+        raise SensetagError(
+            Option("show"), " is for pages: drop it, or give ", Option("to", "html")
+        )
+    if to == "spans":
+        table = SpanTable(separator_for(path), waits, has_senses)
+        return Output(Rendering(table.render), table.write, to, ".csv")
+    if to and to not in _CORPUS_FORMATS:
+        names = ", ".join([*_CORPUS_FORMATS, "spans", "html"])
+        raise SensetagError(f"cannot tag to {to!r}: ", Option("to"), f" takes {names}")
     corpus = Corpus(to, confidence or to == "jsonl")
-    suffix = ".jsonl" if to == "jsonl" else None
     rendering = Rendering(corpus.render, corpus.confidence, corpus.copies_fields)
-    return Output(rendering, corpus.write, repr(corpus), suffix)
+    return Output(rendering, corpus.write, repr(corpus), ".jsonl" if to == "jsonl" else None)
 
 
 def check_ending(
     path: str | Path | None, endings: str = ".csv, which Excel opens, or .tsv"
 ) -> None:
-    """Refuse a name that promises a format which we do not write."""
-    if _ending(path) in (*_OTHER_BINARIES, *_OTHER_TEXTS):
-        raise SensetagError(
-            f"cannot write {_ending(path)} files: end the name after -o in {endings}"
-        )
+    """Refuse a name that promises a format which we do not write, and advise `endings`."""
+    ending = _ending(path)
+    if ending in (*_OTHER_BINARIES, *_OTHER_TEXTS):
+        raise SensetagError(f"cannot write {ending} files: end the output's name in {endings}")
 
 
 def names_a_file(path: str | Path) -> bool:
-    return _ending(path) in (*_ENDINGS, *_OTHER_TEXTS, *_OTHER_BINARIES)
+    """Return whether a name has the ending of a format, and so is not meant for a folder."""
+    return _ending(path) in (*_FORMAT_OF_ENDING, *_OTHER_TEXTS, *_OTHER_BINARIES)
 
 
 def _ending(path: str | Path | None) -> str:
@@ -105,19 +115,26 @@ def _ending(path: str | Path | None) -> str:
 
 @dataclass(frozen=True)
 class Corpus:
-    """The tokens with their labels, as `to` or by default in the input's own format."""
+    """The tokens with their labels, in the format `to`, or by default in the input's own."""
 
     to: str | None
     confidence: bool
 
     def copies_fields(self, format: Format) -> bool:
+        """Return whether the lemmas and PoS tags of this input must be read, to be written anew."""
         return not keeps_lines(format, self.to)
 
-    def render(self, tagged: Tagged) -> Part:
+    def render(self, tagged: TaggedBlock) -> Part:
         part = relabel(tagged.format, tagged.block, tagged.documents, self.to)
         if part.format == "dimsum" and self.confidence:
-            problem = "DiMSUM has no column for --confidence. Leave it out, or give `--to columns`"
-            raise InputError(tagged.block.source, None, problem)
+            raise InputError(
+                tagged.block.source,
+                None,
+                "DiMSUM has no column for ",
+                Option("confidence"),
+                ". Leave it out, or give ",
+                Option("to", "columns"),
+            )
         return part
 
     def write(self, parts: Iterable[Part], stream: IO[str], title: str) -> None:

@@ -7,9 +7,9 @@ import pytest
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import Block
 from sensetag.corpora.formats.text import Text
+from sensetag.corpora.tagged import TaggedBlock
 from sensetag.corpora.text.tokeniser import Tokeniser
-from sensetag.pipeline.blocks import Tagged
-from sensetag.reports.text_page import excerpts, write_text_page
+from sensetag.reports.text_page import TextPageWriter, render_excerpts
 
 LABELS = {
     "sailors": "B-noun.person",
@@ -39,12 +39,12 @@ def tag():
 
 @pytest.fixture(scope="session")
 def text_page():
-    def text_page(sentences, title="story", index=""):
+    def text_page(sentences, title="story", index="", show=()):
         groups = groupby(sentences, lambda sentence: (sentence.source, sentence.document))
         documents = [Document(*names, sentences=list(group)) for names, group in groups]
-        tagged = Tagged(Text(), Block(""), documents)
+        tagged = TaggedBlock(Text(), Block(""), documents)
         stream = io.StringIO()
-        write_text_page([excerpts(tagged)], stream, title, index)
+        TextPageWriter(show).write([render_excerpts(show, tagged)], stream, title, index)
         return stream.getvalue()
 
     return text_page

@@ -139,6 +139,71 @@ def test_a_reload_keeps_the_place_and_the_filter(browse, book, width):
     assert [press(page, "#next") for _ in range(2)] == ["720 New York", "721 left"]
 
 
+def test_turning_the_phone_keeps_the_place(browse, book):
+    page = browse(book, 390)
+    scroll_to(page, 720)
+    for width, height in [(700, 390), (390, 700), (1000, 700), (900, 700), (500, 700), (390, 700)]:
+        page.set_viewport_size({"width": width, "height": height})
+        assert settled(settled(page)).evaluate(PLACE)[0] == 720
+    page.click("#toolbar >> text=Classes")
+    page.check("#names")
+    page.click("text=Done")
+    assert settled(page).evaluate(PLACE)[0] == 720
+
+
+@pytest.mark.parametrize("width", [390, 1200])
+def test_back_returns_to_the_table_of_documents(browse, book, width):
+    page = browse(book, width)
+    link = page.locator("#documents a >> text=chapter2.txt")
+    link.scroll_into_view_if_needed()
+    before = link.bounding_box()
+    link.click()
+    assert settled(page).input_value("#document") == "d2"
+    for reloads in (False, True):
+        if reloads:
+            page.reload()
+        page.go_back()
+        settled(page)
+        assert link.evaluate(IS_IN_REACH) and link.bounding_box() == pytest.approx(before, abs=1)
+        page.go_forward()
+        assert settled(page).eval_on_selector("#d2 h2", IS_IN_REACH)
+
+
+@pytest.mark.parametrize("has_lines", [False, True])
+def test_verse_and_speeches_start_their_own_lines(browse, run, pet_model, tmp_path, has_lines):
+    verse = [
+        "The cats went out at midnight when the moon was on the wall,",
+        "and every dog in Dover sat and listened to them call.",
+        "They sang until the morning and they sang until the noon,",
+        "and not a soul in Dover could have told you of the tune.",
+    ]
+    play = [
+        "ANN: Did you hear them? I lay awake until four, and then I gave up and",
+        "went down to make the bread, since there was nothing else to be done.",
+        "BOB (yawning): I heard nothing at all, and I slept like a stone too.",
+    ]
+    (tmp_path / "a.txt").write_text("\n".join([*verse, "", *play]))
+    options = ["--lines"] if has_lines else []
+    page = browse(run("tag", tmp_path / "a.txt", "-m", pet_model, "--to", "html", *options).out)
+    speeches = play if has_lines else [" ".join(play[:2]), play[2]]
+    shown = [line.strip() for line in page.inner_text("article").splitlines()]
+    assert list(filter(None, shown)) == [*verse, *speeches]
+
+
+@pytest.mark.parametrize("width", [390, 1200])
+def test_a_span_shows_its_sense_and_its_definition(browse, tag, text_page, mini_wordnet, width):
+    (sentence,) = tag("The sailors left.")
+    sentence.senses = [None, "mouse.n.01", None, None]
+    page = browse(text_page([sentence]), width)
+    definition = "a small animal with a long tail that eats cheese"
+    for _ in range(2):
+        page.tap("mark >> nth=0")
+        assert page.inner_text("#status") == f"sailors: noun.person 75% · mouse.n.01: {definition}"
+    assert page.eval_on_selector("#status", "box => box.scrollHeight <= box.clientHeight + 1")
+    page.tap("mark >> nth=1")
+    assert page.inner_text("#status") == "left: verb.motion 75%"
+
+
 def test_the_status_covers_no_text_and_closes(browse, tag, text_page):
     page = browse(text_page(tag("The sailors left.")), 390)
     before = page.locator("#text").bounding_box()

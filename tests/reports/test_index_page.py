@@ -2,7 +2,7 @@ from urllib.parse import unquote
 
 from lxml import html
 
-from sensetag.reports.index_page import index_link, index_path, write_index
+from sensetag.reports.text_page import index_link, index_path, write_index
 
 
 def test_the_index_and_its_pages_link_to_each_other(tag, text_page, tmp_path):

@@ -20,6 +20,10 @@ def test_words_and_classes_stay_text():
     assert fragment.count("&lt;img&gt;") == 4
 
 
+def test_a_lone_surrogate_is_spelt_out():
+    assert b"\\ud83d" in Sentence(["\ud83d"], labels=["B-\ud83d"])._repr_html_().encode()
+
+
 def test_a_long_text_is_cut_short_and_says_so(tag):
     fragment = TaggedText(tag("The sailors slept. " * 300))._repr_html_()
     assert fragment.count("<mark") == 200

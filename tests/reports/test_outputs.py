@@ -11,7 +11,7 @@ from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import Block
 from sensetag.corpora.formats.text import Text
 from sensetag.corpora.sentence import Sentence
-from sensetag.pipeline.blocks import Tagged
+from sensetag.corpora.tagged import TaggedBlock
 from sensetag.reports.outputs import choose_output
 from sensetag.reports.spreadsheet import format_rows
 
@@ -21,7 +21,7 @@ OUTPUTS = {name: choose_output(name, None, waits=True) for name in ("spans", "js
 
 def as_block(sentences):
     documents = [Document(each.source, sentences=[each]) for each in sentences]
-    return Tagged(Text(), Block(""), documents)
+    return TaggedBlock(Text(), Block(""), documents)
 
 
 def written(output, *batches):
@@ -65,6 +65,15 @@ def test_any_cells_are_read_back(rows, separator):
     assert list(csv.reader(stream, delimiter=separator)) == rows
 
 
+def test_spans_have_their_senses_if_the_model_gives_any(tag):
+    (sentence,) = tag("Sailors left.")
+    sentence.senses = ["sailor.n.01", None, None]
+    rows = rows_of(written(choose_output("spans", None, has_senses=True), [sentence]))
+    assert [row["sense"] for row in rows] == ["sailor.n.01", ""]
+    spans = json.loads(written(OUTPUTS["jsonl"], [sentence]))["spans"]
+    assert [span["sense"] for span in spans] == ["sailor.n.01", None]
+
+
 def test_jsonl_has_a_sentence_a_line(tag):
     first, second = map(json.loads, written(OUTPUTS["jsonl"], tag(TEXT)).splitlines())
     assert TEXT[second["start"] : second["end"]] == second["text"]
@@ -82,10 +91,10 @@ def test_jsonl_has_a_sentence_a_line(tag):
 
 @pytest.mark.parametrize("name", OUTPUTS)
 def test_batches_travel_and_do_not_show(name, tag):
-    output, sentences = pickle.loads(pickle.dumps(OUTPUTS[name])), tag(TEXT)
-    pieces = [
-        pickle.loads(pickle.dumps(output.rendering.render(as_block([each])))) for each in sentences
-    ]
+    output = OUTPUTS[name]
+    rendering = pickle.loads(pickle.dumps(output.rendering))
+    sentences = tag(TEXT)
+    pieces = [pickle.loads(pickle.dumps(rendering.render(as_block([each])))) for each in sentences]
     stream = io.StringIO(newline="")
     output.write([*pieces, output.rendering.render(as_block([]))], stream, "title")
     assert stream.getvalue() == written(output, sentences)

@@ -7,8 +7,9 @@ from lxml import html
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import Block
 from sensetag.corpora.formats.text import Text
-from sensetag.pipeline.blocks import Tagged
-from sensetag.reports.text_page import excerpts, write_text_page
+from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.tagged import TaggedBlock
+from sensetag.reports.text_page import TextPageWriter, render_excerpts
 
 
 def rows(page):
@@ -19,7 +20,7 @@ def rows(page):
 def test_each_document_has_its_metadata_and_figures(run, pet_model, tmp_path):
     table = tmp_path / "pets.csv"
     table.write_text('owner,text\n<Ann>,"Dogs bark. The cats sleep."\nBob,\nCy,Dogs bark.\n')
-    page = run("tag", table, "--model", pet_model, "--to", "html").out
+    page = run("tag", table, "--model", pet_model, "--to", "html", "--show", "Owner").out
     assert [row[1:5] for row in rows(page)] == [
         ["owner", "Words", "Spans", "noun.animal"],
         ["<Ann>", "5", "4", "400.0 (2)"],
@@ -31,11 +32,42 @@ def test_each_document_has_its_metadata_and_figures(run, pet_model, tmp_path):
     assert sections[0].xpath(".//dd/text()") == ["<Ann>"]
 
 
+def test_metadata_is_shown_only_if_it_is_named(run, pet_model, tmp_path):
+    table = tmp_path / "pets.csv"
+    table.write_text("email,pet,text\nann@example.org,Rex,The dogs bark all day.\n")
+    options = "--model", pet_model, "--to", "html"
+    plain = run("tag", table, *options)
+    assert "ann@" not in plain.out and "Rex" not in plain.out
+    assert "quotes the texts" in plain.err and "leaves out 'email', 'pet'" in plain.err
+    run("tag", table, *options, "--show", "pet", "-o", f"{tmp_path}/pages/")
+    for name in ("pets.csv.html", "index.html"):
+        page = (tmp_path / "pages" / name).read_text(encoding="utf-8")
+        assert "ann@" not in page and "Rex" in page
+    assert "has no 'age' for --show" in run("tag", table, *options, "--show", "age").err
+    assert "is for pages" in run("tag", table, "--model", pet_model, "--show", "pet").err
+
+
+def test_a_speaker_stands_above_each_turn(tag, text_page):
+    sentences = tag("I left. So did they.\n\nWhy?")
+    for sentence, speaker in zip(sentences, ["<Ann>", "<Ann>", "Bob"], strict=True):
+        sentence.metadata = {"speaker": speaker}
+    page = html.fromstring(text_page(sentences, show=["speaker"]))
+    shown = [each.text_content() for each in page.xpath("//article//p")]
+    assert shown == ["<Ann>", "I left. So did they.", "Bob", "Why?"]
+    assert "Ann" not in text_page(sentences)
+
+
+def test_a_lone_surrogate_breaks_no_page(text_page):
+    sentence = Sentence(["half \ud83d"], labels=["B-\ud83d"])
+    assert "half \\ud83d</mark>" in text_page([sentence])
+
+
 def test_the_parts_of_a_long_document_are_one(tag):
     first, second = tag("The sailors left. Sailors slept.")
     parts = Document("a", sentences=[first]), Document("a", sentences=[second], is_continued=True)
-    pieces = [excerpts(Tagged(Text(), Block(""), [part])) for part in parts]
-    write_text_page(pieces, stream := io.StringIO(), "a")
+    pieces = [render_excerpts((), TaggedBlock(Text(), Block(""), [part])) for part in parts]
+    stream = io.StringIO()
+    TextPageWriter().write(pieces, stream, "a")
     page = html.fromstring(stream.getvalue())
     assert page.xpath("//header/p/text()") == ["5 words, 3 spans"]
     assert [each.text_content() for each in page.xpath("//article//p")] == [

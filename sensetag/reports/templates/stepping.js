@@ -18,7 +18,8 @@ function isInView(element, margin = 0) {
 
 // The position of the first item that passes a test which all later ones pass too.
 function bisect(items, passes) {
-  let [low, high] = [0, items.length];
+  let low = 0;
+  let high = items.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (passes(items[middle])) high = middle;
@@ -33,9 +34,16 @@ const blockAtTop = () => blocks[Math.min(bisect(blocks, isBelowTop), blocks.leng
 function jump(scroll) {
   scroll();
   settling?.disconnect();
-  const watcher = (settling = new ResizeObserver(scroll));
+  const watcher = new ResizeObserver(scroll);
   watcher.observe(byId("text"));
+  settling = watcher;
   requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(() => watcher.disconnect())));
+}
+
+// A span's title ends in its sense, if it has one. The definition joins it when it is first needed.
+function addDefinition(span) {
+  const sense = span.title.split(" · ")[1];
+  if (Object.hasOwn(definitions, sense)) span.title += `: ${definitions[sense]}`;
 }
 
 function choose(element, position = "") {
@@ -43,6 +51,7 @@ function choose(element, position = "") {
   current = element;
   current?.classList.add("current");
   const isSpan = current?.matches("mark");
+  if (isSpan) addDefinition(current);
   byId("status").textContent = isSpan ? `${current.textContent}: ${current.title}${position}` : "";
   updateMenu();
 }
@@ -58,11 +67,13 @@ function step(direction) {
     byId("status").textContent = "No class is shown";
     return;
   }
-  const [origin, block] = [isInView(current) && current, blockAtTop()];
-  const isAhead = (span) =>
-    origin ? !precedes(span, origin) : block.contains(span) ? isBelowTop(span) : precedes(block, span);
-  const ahead = bisect(spans, isAhead);
-  const wanted = direction < 0 ? ahead - 1 : ahead + (spans[ahead] === origin);
+  const origin = isInView(current) && current;
+  const block = blockAtTop();
+  let wanted = bisect(spans, (span) => {
+    if (origin) return !precedes(span, origin);
+    return block.contains(span) ? isBelowTop(span) : precedes(block, span);
+  });
+  if (direction < 0 || spans[wanted] === origin) wanted += direction;
   const number = (wanted + spans.length) % spans.length;
   const span = spans[number];
   if (!isInView(span, innerHeight / 8)) jump(() => span.scrollIntoView({ block: "center" }));
@@ -82,6 +93,9 @@ addEventListener("scroll", updateMenu, { passive: true });
 document.querySelector("main").onclick = ({ target }) => {
   if (target.matches("mark")) choose(target);
   if (target.matches("#documents a")) goToDocument(target.hash.slice(1));
+};
+document.querySelector("main").onmouseover = ({ target }) => {
+  if (target.matches("mark")) addDefinition(target);
 };
 onkeydown = ({ key, target, ctrlKey, metaKey, altKey }) => {
   if (ctrlKey || metaKey || altKey || target === menu) return;

@@ -98,7 +98,11 @@ class Gazetteer:
         return self.labels([Sentence(forms, lemmas)], True)  # MOVED
 
 
-def as_gazetteers(given: Iterable[Gazetteer | str | Path] | str | Path) -> list[Gazetteer]:
+def as_gazetteers(
+    given: Iterable[Gazetteer | str | Path] | str | Path,
+    encoding: str = "utf-8",
+    header: bool | None = None,
+) -> list[Gazetteer]:
     """Return the gazetteers of an argument, which is one file or several."""
     items: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
     for item in items:
@@ -106,7 +110,10 @@ def as_gazetteers(given: Iterable[Gazetteer | str | Path] | str | Path) -> list[
             raise SensetagError(
                 Option("gazetteers"), f" takes the paths of files, not {item!r:.40}"
             )
-    return [item if isinstance(item, Gazetteer) else Gazetteer.open(item) for item in items]
+    return [
+        item if isinstance(item, Gazetteer) else Gazetteer.open(item, encoding, header)
+        for item in items
+    ]
 
 
 def _find_columns(table: Table) -> tuple[int, int | None]:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensetag.corpora.sentence import Sentence
-from sensetag.reports.markup import Markup, paragraphs
+from sensetag.reports.paragraphs import mark_spans, paragraphs
 
 PROSE = (
     "The sailors left New York before the fog had lifted, and by noon nobody on the quay could "
@@ -35,6 +35,14 @@ Once the sailors left the harbour, all the town lay dark and dreaming,
 Not a lantern in a window, not a footstep on the cobbled quay,
 Only in the baker's kitchen was a single candle gleaming
 While the tide went out in silence to the cold and distant sea."""
+BALLAD = """\
+The miller had a daughter and she would not mind the mill,
+she'd sooner take the pony and go riding up the hill.
+Her father called at morning and her mother called at night,
+but all they ever saw of her was going out of sight.
+
+They sent the parson after her to bring her home to tea,
+and now there are the two of them a-riding by the sea."""
 PLAY = """\
 MARTHA. Who left the gate open?
 TOM. Not I
@@ -48,20 +56,23 @@ bob: no"""
 MESSAGES = "are you there\nyes but the train is late again and I have no idea when it will come\nok"
 
 
-def as_html(sentences):
-    return "".join(paragraphs(Markup.of(sentence, lambda name: "") for sentence in sentences))
+def as_html(sentences, keeps_lines=False):
+    marked = (mark_spans(sentence, lambda name: "") for sentence in sentences)
+    return "".join(paragraphs(marked, keeps_lines))
 
 
-def layout(sentences):
+def layout(sentences, keeps_lines=False):
     """The text as a reader sees it, with a blank line between paragraphs."""
-    page = as_html(sentences)
+    page = as_html(sentences, keeps_lines)
     page = page.replace('</p><p dir="auto">', "\n\n").replace("<br>", "\n").replace("</p>", " ")
     lines = html.unescape(re.sub("<.*?>", "", page)).split("\n")
     return "\n".join(" ".join(line.split()) for line in lines)
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-@pytest.mark.parametrize("text", [POEM, LOWER_CASE_POEM, LONG_LINED_POEM, PLAY, CHAT, MESSAGES])
+@pytest.mark.parametrize(
+    "text", [POEM, LOWER_CASE_POEM, LONG_LINED_POEM, BALLAD, PLAY, CHAT, MESSAGES]
+)
 def test_verse_and_turns_keep_their_lines(tag, text, newline):
     assert layout(tag(text.replace("\n", newline))) == text
 
@@ -79,10 +90,19 @@ def test_lines_are_kept_amid_wrapped_prose(tag, text):
     assert layout(tag(f"{wrapped}\n\n{text}\n\n{wrapped}")) == f"{PROSE}\n\n{text}\n\n{PROSE}"
 
 
-def test_a_wrapped_speech_flows_under_its_speaker(tag):
-    speeches = [f"MARTHA: {PROSE}", f"TOM: {PROSE}"]
-    text = "\n".join(textwrap.fill(speech, 70) for speech in speeches)
-    assert layout(tag(text)) == "\n".join(speeches)
+@pytest.mark.parametrize(
+    "speaker", ["TOM:", "TOM (wearily):", "Mrs. Lee [aside]:", "MR. QUINN.", "ÉMILE [rising]."]
+)
+def test_a_wrapped_speech_flows_under_its_speaker(tag, speaker):
+    speeches = [f"MARTHA: {PROSE}", f"{speaker} {PROSE}", f"MARTHA: {PROSE}"]
+    for width in range(60, 90):
+        text = "\n".join(textwrap.fill(speech, width) for speech in speeches)
+        assert layout(tag(text)) == "\n".join(speeches), width
+
+
+def test_every_line_break_is_kept_on_request(tag):
+    text = f"{textwrap.fill(PROSE, 72)}\n\n{POEM}"
+    assert layout(tag(text), keeps_lines=True) == text
 
 
 def test_a_long_chat_is_cut_only_where_a_line_ends(tag):
