@@ -1,7 +1,7 @@
 """`sensetag convert`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,12 +9,16 @@ from sensetag.cli.common import (
     Columns,
     Encoding,
     Format,
+    Header,
     Language,
     Lines,
     OutputFile,
     Tagger,
     TextColumn,
 )
+
+if TYPE_CHECKING:
+    from sensetag.corpora.text.tokeniser import Tokeniser
 
 app = typer.Typer()
 
@@ -28,6 +32,7 @@ def convert(
     output: OutputFile = None,
     format: Format = None,
     text_column: TextColumn = None,
+    header: Header = None,
     lines: Lines = False,
     columns: Columns = None,
     encoding: Encoding = "utf-8",
@@ -35,16 +40,20 @@ def convert(
     language: Language = None,
 ) -> None:
     """Write a corpus in another format, with its labels as IOB2. --model splits raw text."""
-    from sensetag.core.files import list_files, open_output
+    from sensetag.core.files import open_output
     from sensetag.corpora import writing
+    from sensetag.corpora.inputs import find_inputs
     from sensetag.corpora.reading import Reading
-    from sensetag.pipeline.pipeline import Pipeline
 
-    reading, pipeline = (
-        Reading(format, columns, encoding, text_column, lines),
-        Pipeline(model, language=language),
-    )
-    with open_output(output, list_files(file)) as stream:
-        for text in writing.convert(file, to, reading, lambda: pipeline.tagger.tokeniser):
+    def load_tokeniser() -> "Tokeniser":
+        from sensetag.tagger.model import Model
+
+        return Model.load(model, language).tokeniser
+
+    reading = Reading(format, columns, encoding, text_column, lines, header)
+    # Finding the inputs keeps the output from replacing one of them.
+    find_inputs(file)
+    with open_output(output) as stream:
+        for text in writing.convert(file, to, reading, load_tokeniser):
             stream.write(text)
             stream.flush()

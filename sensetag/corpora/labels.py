@@ -3,10 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from sensetag.core.errors import InputError
+
 OUTSIDE = "O"
 UNANNOTATED = "_"
 # BILOU writes L- and U- for the E- and S- of BIOES.
 LABEL = re.compile(r"[O_]|[BIESLU]-\S+")
+# Labels with no class, which are read as if theirs were `span`.
+BARE_PREFIXES = frozenset("BIESLUO_")
+# A class with no prefix, as in the IO scheme.
+BARE_CLASS = re.compile(r"(?![oO]$|[bies]-)[^\W\d_][\w.|/:-]*")
 
 # In WordNet's order: a sense key's lexicographer file number is a position in this tuple.
 SUPERSENSES = (
@@ -25,8 +31,44 @@ SUPERSENSES = (
 Chunk = tuple[int, int, str]
 
 
+def own_supersense(lemma: str, supersense: str) -> str:
+    """Return a sense's class as SemCor's labels have it: `food` is noun.food, and not noun.Tops."""
+    named_class = f"noun.{lemma}"
+    return named_class if supersense == "noun.Tops" and named_class in SUPERSENSES else supersense
+
+
+def check_labels(
+    labels: Sequence[str], lines: Sequence[int], source: str, allows_io: bool = False
+) -> Sequence[str]:
+    """Return a sentence's labels, each with a prefix and a class unless it is `O` or `_`.
+
+    With `allows_io`, they may all be bare classes, and a run of one class is then one span.
+
+    >>> check_labels(["PER", "PER", "O", "LOC"], [1, 2, 3, 4], "a.tsv", allows_io=True)
+    ['B-PER', 'I-PER', 'O', 'B-LOC']
+
+    Raises:
+        InputError: If one is no label. `lines` has the line of each in the file `source`.
+    """
+    distinct = set(labels)
+    if all(map(LABEL.fullmatch, distinct)):
+        return labels
+    no_span = {OUTSIDE, UNANNOTATED}
+    if distinct <= BARE_PREFIXES:
+        return [label if label in no_span else f"{label}-span" for label in labels]
+    classes = distinct - no_span
+    is_io = not any(map(LABEL.fullmatch, classes)) and all(map(BARE_CLASS.fullmatch, classes))
+    if allows_io and is_io:
+        return to_iob2([label if label in no_span else f"I-{label}" for label in labels])
+    index = next(index for index, label in enumerate(labels) if not LABEL.fullmatch(label))
+    problem = f"{labels[index][:40]!r} is not a label"
+    raise InputError(
+        source, lines[index], f"{problem}. Write O, _, or a prefix such as B- and a class"
+    )
+
+
 def chunks(labels: Sequence[str]) -> list[Chunk]:
-    """The spans of IOB1, IOB2, BIOES or BILOU. As in conlleval, a stray `I-` opens a span.
+    """Return the spans of IOB1, IOB2, BIOES or BILOU. As in conlleval, a stray `I-` opens one.
 
     >>> chunks(["B-noun.location", "I-noun.location", "O", "I-verb.motion"])
     [(0, 2, 'noun.location'), (3, 4, 'verb.motion')]
@@ -37,7 +79,8 @@ def chunks(labels: Sequence[str]) -> list[Chunk]:
         if label in (OUTSIDE, UNANNOTATED):
             open_class = None
             continue
-        prefix, name = label[0], label[2:]
+        prefix = label[0]
+        name = label[2:]
         if prefix in "IEL" and name == open_class:
             found[-1] = (found[-1][0], position + 1, name)
         else:
@@ -47,7 +90,7 @@ def chunks(labels: Sequence[str]) -> list[Chunk]:
 
 
 def from_chunks(spans: Iterable[Chunk], background: Sequence[str]) -> list[str]:
-    """IOB2 labels for `spans`, and those of `background` between them."""
+    """Return IOB2 labels for `spans`, and those of `background` between them."""
     labels = list(background)
     for start, end, name in spans:
         labels[start:end] = [f"B-{name}"] + [f"I-{name}"] * (end - start - 1)
@@ -55,5 +98,5 @@ def from_chunks(spans: Iterable[Chunk], background: Sequence[str]) -> list[str]:
 
 
 def to_iob2(labels: Sequence[str]) -> list[str]:
-    """The same spans in well-formed IOB2. `_` stays."""
+    """Return the same spans in well-formed IOB2. `_` stays."""
     return from_chunks(chunks(labels), labels)

@@ -21,8 +21,7 @@ from sensetag.corpora.formats.base import (
     ReadOptions,
 )
 from sensetag.corpora.formats.base import ColumnNames as ColumnNames
-from sensetag.corpora.formats.columns import Columns
-from sensetag.corpora.formats.roles import parse_names
+from sensetag.corpora.formats.columns import Columns, parse_names
 from sensetag.corpora.formats.text import Text
 from sensetag.corpora.inputs import Paths, as_paths, find_inputs
 from sensetag.corpora.labels import OUTSIDE, UNANNOTATED, chunks

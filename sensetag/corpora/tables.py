@@ -59,6 +59,7 @@ class TableKind:
         allows_spaces: Whether spaces separate cells if nothing else does. The words that a line
             has beyond the table's width then belong to its first cell.
         allows_comments: Whether a line that starts with `# ` is a comment.
+        needs_separator: Whether a line with no separator is an error, and not a first cell.
         keeps_empty_rows: Whether the body's empty rows are given too.
     """
 
@@ -67,6 +68,7 @@ class TableKind:
     is_record: Callable[[list[str]], bool] | None = None
     allows_spaces: bool = False
     allows_comments: bool = False
+    needs_separator: bool = False
     keeps_empty_rows: bool = False
 
 
@@ -158,8 +160,11 @@ def parse_table(
     source: str | Path,
     header: bool | None = None,
     kind: TableKind = ANY_TABLE,
+    live: bool = False,
 ) -> Table:
     """Return the table in some lines, as `read_table` does, but log nothing.
+
+    If `live`, no more is read ahead than a header and one row.
 
     >>> table = parse_table(["Guests", "id;opinion", "1;Well, yes", "2;No, no"], "guests.csv")
     >>> table.names, next(table.rows)
@@ -167,8 +172,11 @@ def parse_table(
     """
     if kind.allows_comments:
         lines = ("" if _COMMENT_LINE.match(line) else line for line in lines)
-    separator, rows = split_table(lines, source, kind)
-    return make_table(rows, source, header, kind, separator)
+    separator, rows = split_table(lines, source, kind, 1 if live else _SAMPLE_LINES)
+    sample_size = SAMPLE_ROWS
+    if live:
+        sample_size = 1 if header is False else 2
+    return make_table(rows, source, header, kind, separator, sample_size)
 
 
 def table_in_memory(data: Any, source: str = "table") -> Table:
@@ -260,7 +268,7 @@ def _is_code(cell: str) -> bool:
     return any(map(str.isdigit, cell)) or bool(_INNER_SIGN.search(cell))
 
 
-def _is_name(cell: str) -> bool:
+def is_name(cell: str) -> bool:
     """Return whether a cell is as short as the name of a column, and does not end as a sentence."""
     return count_words(cell) <= 2 and not _ends_sentence(cell)
 
@@ -307,11 +315,14 @@ def usual_width(rows: Sequence[Sequence[str]]) -> int:
 
 
 def split_table(
-    lines: Iterable[str], source: str | Path, kind: TableKind = ANY_TABLE
+    lines: Iterable[str],
+    source: str | Path,
+    kind: TableKind = ANY_TABLE,
+    sample_size: int = _SAMPLE_LINES,
 ) -> tuple[str, Iterator[Row]]:
     """Return the separator of some lines, and all their rows, the empty ones too."""
     lines = iter(lines)
-    sample = list(islice(lines, _SAMPLE_LINES))
+    sample = list(islice(lines, sample_size))
     declared = _SEPARATOR_LINE.fullmatch(sample[0]) if sample else None
     if declared:
         rows = split_rows(chain([""], sample[1:], lines), declared[1], source)
@@ -333,22 +344,25 @@ def find_separator(
     True
     """
     filled = [line for line in lines if line.strip()]
-    splits = {sign: _trial_split(filled, sign) for sign in "\t;,|"}
+    suffix = plain_name(source).suffix.lower()
+    tab_share = share(filled, lambda line: line.count("\t") >= max(kind.min_columns - 1, 1))
+    if tab_share == 1 or (tab_share and suffix in (".tsv", ".tab")):
+        return "\t"
+
+    splits = {
+        sign: _trial_split(filled, sign) for sign in "\t;,|" if any(sign in line for line in filled)
+    }
     fits = {sign: _fit(rows) for sign, rows in splits.items() if _separates(rows, sign, kind)}
     # On a tie the sign of the first line wins, and then the rarer, since texts hold commas.
     best = max(fits, key=lambda sign: (fits[sign], sign in filled[0]), default=None)
-
-    suffix = plain_name(source).suffix.lower()
-    tab_share = share(filled, lambda line: "\t" in line)
-    if suffix in (".tsv", ".tab") and tab_share:
-        return "\t"
     # Texts may hold tabs too, but then the first line has none and another sign splits every row.
     tabs_are_text = best is not None and fits[best] == 1 and "\t" not in filled[0]
     if tab_share >= 0.5 and not (tabs_are_text and (suffix == ".csv" or fits.get("\t") != 1)):
         return "\t"
-    if best and (fits[best] >= 0.5 or not kind.allows_spaces):
-        return best
-    return " " if kind.allows_spaces else NO_SEPARATOR
+    if not kind.allows_spaces:
+        return best or NO_SEPARATOR
+    is_wide_enough = best is not None and usual_width(splits[best]) >= kind.min_columns
+    return best if best and fits[best] >= 0.5 and is_wide_enough else " "
 
 
 def _trial_split(lines: Sequence[str], sign: str) -> list[list[str]]:
@@ -373,7 +387,7 @@ def _separates(rows: Sequence[list[str]], sign: str, kind: TableKind) -> bool:
         return False
     # Programs put no space after a separator, and prose has none inside a number.
     tight = [cells for cells in split if any(map(_is_tight, cells, cells[1:]))]
-    if 2 * len(tight) > len(rows) or (rows[0] in tight[:1] and all(map(_is_name, rows[0]))):
+    if 2 * len(tight) > len(rows) or (rows[0] in tight[:1] and all(map(is_name, rows[0]))):
         return True
     if sign == "|":
         return False
@@ -383,7 +397,7 @@ def _separates(rows: Sequence[list[str]], sign: str, kind: TableKind) -> bool:
     if len(rows) < 2 or _fit(rows) < 1:
         return False
     columns = [[cell.strip() for cell in column] for column in zip(*rows, strict=True)]
-    return all(map(_is_name, rows[0])) or any(
+    return all(map(is_name, rows[0])) or any(
         all(map(_is_code, column)) or 2 * len(set(column)) <= len(column) for column in columns
     )
 
@@ -538,11 +552,12 @@ def make_table(
     header: bool | None = None,
     kind: TableKind = ANY_TABLE,
     separator: str = NO_SEPARATOR,
+    sample_size: int = SAMPLE_ROWS,
 ) -> Table:
     """Return the table in some rows, such as a sheet's, with its titles and header set apart."""
     rows = iter(rows)
     filled_rows, rows = tee(rows)
-    sample = list(islice((row for row in filled_rows if any(row.cells)), SAMPLE_ROWS))
+    sample = list(islice((row for row in filled_rows if any(row.cells)), sample_size))
     del filled_rows
     if not sample:
         return Table(str(source), [], iter(()), [])
@@ -550,7 +565,7 @@ def make_table(
     titles, headers = _find_headings(sample, source, header, kind)
     above = [*titles, *headers]
     last_line_above = above[-1].line if above else 0
-    body_sample = sample[len(above) :]
+    body_sample = [row for row in sample if row.line > last_line_above]
     headings = _join_headers(headers)
     width = max((len(trimmed(row.cells)) for row in body_sample), default=0)
     if not headers:
@@ -574,6 +589,9 @@ def make_table(
                 continue
             if any(cells[width:]):
                 raise _too_many_cells(source, Row(line, cells), width, separator)
+            if kind.needs_separator and len(cells) == 1 and cells[0]:
+                problem = f"this row has one cell, and the table has {width} columns"
+                raise InputError(source, line, f"{problem}. Put a tab between its cells")
             yield Row(line, _padded(cells, width))
 
     return Table(
@@ -634,6 +652,8 @@ def _find_headings(
     sample: list[Row], source: str | Path, header: bool | None, kind: TableKind
 ) -> tuple[list[Row], list[Row]]:
     """Return the title rows and the header rows at the start of `sample`."""
+    first = sample[0].cells
+    sample = [sample[0], *(row for row in sample[1:] if _without_mark(row.cells) != first)]
     start = _count_short_rows(sample)
     named = _find_named_row(sample[: start + 2], kind.names)
     if named is not None and (named <= start or _evidence(sample, named) >= _ENOUGH):
@@ -679,7 +699,7 @@ def _header_candidate(sample: list[Row], start: int) -> int:
     """Return the index of the row that is the header if any is. `start` is the first full row."""
     # A title may be as wide as a narrow table, but then an empty row sets it apart.
     for index in range(start + 1, min(start + 4, len(sample) - 1)):
-        if sample[index].line > sample[index - 1].line + 1:
+        if _follows_empty_row(sample, index):
             votes = _votes(sample[index].cells, sample[index + 1 :])
             is_set_apart = min(votes) >= 0 and sum(votes) >= _ENOUGH
             is_narrow_title = len(votes) == 1 and count_words(sample[start].cells[0]) > 1
@@ -694,10 +714,16 @@ def _header_candidate(sample: list[Row], start: int) -> int:
     return start
 
 
+def _follows_empty_row(sample: Sequence[Row], index: int) -> bool:
+    above = sample[index - 1]
+    line_count = 1 + sum(cell.count("\n") for cell in above.cells)
+    return sample[index].line > above.line + line_count
+
+
 def _count_titles(sample: Sequence[Row], start: int) -> int:
     """Return how many of the `start` short rows above a table with no header are titles."""
     body = sample[start:]
-    if not start or sample[start].line > sample[start - 1].line + 1:
+    if not start or _follows_empty_row(sample, start):
         return start
     # Otherwise a short row may be a record with empty cells, unless it does not fit the columns.
     keys = [row.cells[0] for row in body]
@@ -736,8 +762,13 @@ def _is_header(sample: list[Row], index: int, source: str | Path) -> bool:
     looks_named = evidence == 0 and all(_USUAL_HEADING.fullmatch(cell) for cell in cells if cell)
     if evidence <= 0 and _WORD_ABOVE_NUMBERS not in votes and not looks_named:
         return False
+    raise header_in_doubt(source, line, cells)
+
+
+def header_in_doubt(source: str | Path, line: int, cells: Sequence[str]) -> InputError:
+    """Return the error that asks whether a row is a header."""
     shown = ", ".join(cell for cell in cells if cell)[:80]
-    raise InputError(
+    return InputError(
         source,
         line,
         f"{shown!r} may be a header or a row. Say which, with ",
@@ -820,9 +851,8 @@ def _votes(cells: list[str], body: Sequence[Row]) -> list[int]:
         votes[0] = _ENOUGH
     # It numbers the columns that have no name, from 0 too.
     headings = cells[1:] if has_index else cells
-    if headings == [str(number) for number in range(len(headings))] and any(
-        column and not any(map(is_numeric, column)) for column in columns
-    ):
+    has_words = any(column and not any(map(is_numeric, column)) for column in columns)
+    if headings == [str(number) for number in range(len(headings))] and (has_index or has_words):
         return [_ENOUGH] * len(cells)
     if not body and len(cells) > 1 and all(_is_numbered_name(cell) for cell in cells):
         return [1] * len(cells)
@@ -830,7 +860,7 @@ def _votes(cells: list[str], body: Sequence[Row]) -> list[int]:
 
 
 def _is_numbered_name(cell: str) -> bool:
-    return _is_name(cell) and cell[:1].isalpha() and cell[-1].isdigit()
+    return is_name(cell) and cell[:1].isalpha() and cell[-1].isdigit()
 
 
 def _column(rows: Sequence[Row], index: int) -> list[str]:
@@ -878,7 +908,7 @@ def _vote_above_texts(first: str, column: list[str]) -> int:
     are_sentences = share(column, _ends_sentence) > 0.5
     if first.endswith(("?", ":")):
         return 1 if share(column, lambda cell: cell.endswith(first[-1])) < 0.2 else -1
-    if not _is_name(first):
+    if not is_name(first):
         is_brief = 2 * count_words(first) <= median_words
         return 1 if is_brief and are_sentences and not _ends_sentence(first) else -1
     if is_numeric(first):
@@ -886,7 +916,7 @@ def _vote_above_texts(first: str, column: list[str]) -> int:
     # Names of things have three words too, and some answers have one.
     are_long = are_sentences or median_words >= 4
     words = count_words(first)
-    share_as_short = share(column, lambda cell: _is_name(cell) and count_words(cell) <= words)
+    share_as_short = share(column, lambda cell: is_name(cell) and count_words(cell) <= words)
     vote = 2 if are_long and share_as_short <= 0.2 else 1
     return min(vote + _vote_on_spelling(first, column), 3)
 
@@ -905,7 +935,7 @@ def _vote_above_words(first: str, column: list[str]) -> int:
     words = count_words(first)
     if not vote and len(column) > 2 and all(count_words(cell) > words > 0 for cell in column):
         return 1
-    if not vote and not _is_name(first):
+    if not vote and not is_name(first):
         return -1
     return min(vote, 3)
 

@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensetag.core.errors import InputError
-from sensetag.corpora.pair_columns import is_sense
-from sensetag.corpora.pairs import line_up, read_pairs, read_scores
+from sensetag.corpora.pairs import holds_pairs, is_sense, line_up, read_pairs, read_scores
 
 PAIRS = [("A dog, barking", "hound"), ('He said "no"', "refusal")]
 TSV = 'A dog, barking\thound\nHe said "no"\trefusal\n'
@@ -85,7 +84,7 @@ def test_an_empty_row_keeps_its_place(write):
 
 def test_a_first_row_that_may_be_a_header_is_asked_about(write):
     path = write("cue,target\ndog,cat\n")
-    with pytest.raises(InputError, match="line 1: 'cue, target' may be a header or a pair"):
+    with pytest.raises(InputError, match="line 1: 'cue, target' may be a header or a row"):
         read_pairs(path)
     assert texts(path, header=True) == [("dog", "cat")]
     assert texts(path, header=False) == [("cue", "target"), ("dog", "cat")]
@@ -129,9 +128,9 @@ def test_an_empty_text_is_kept(write):
     [
         ("", "no pairs"),
         ("text1,text2\n", "no pair"),
-        ("dog\tcat\nmouse\n", "line 2: expected 2 columns between tabs"),
-        ("dog,cat\nbig,small\nwell, well,fine\n", "line 3: expected 2 columns"),
-        ("text1,text2\nwell, well,fine\n", "line 2: expected 2 columns"),
+        ("dog\tcat\nmouse\n", "line 2: this row has one cell"),
+        ("dog,cat\nbig,small\nwell, well,fine\n", "line 3: this row has 3 cells"),
+        ("text1,text2\nwell, well,fine\n", "line 2: this row has 3 cells"),
         ("cow\tdog\tcat\n", "line 1: expected two columns of texts, and found 3"),
         ("1,4\n2,0\n", "only numbers"),
         ("id,text\n1,dog\n2,cat\n", "only numbers"),

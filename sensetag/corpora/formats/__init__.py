@@ -12,9 +12,9 @@ from sensetag.corpora.formats.json_lines import JsonLines
 from sensetag.corpora.formats.markdown import Markdown
 from sensetag.corpora.formats.pdf import Pdf
 from sensetag.corpora.formats.semcor import Semcor
+from sensetag.corpora.formats.spreadsheet import Spreadsheet
 from sensetag.corpora.formats.text import Text
 from sensetag.corpora.formats.transcripts import Subtitles, Transcript
-from sensetag.corpora.formats.xlsx import Xlsx
 from sensetag.corpora.formats.xml import Xml
 
 # A file goes to the first that takes it: those that are binary come first, and raw text last.
@@ -22,7 +22,7 @@ from sensetag.corpora.formats.xml import Xml
 FORMATS: dict[str, type[Format]] = {
     format.name: format
     for format in (
-        *(Pdf, Docx, Epub, Xlsx),
+        *(Pdf, Docx, Epub, Spreadsheet),
         *(Markdown, Semcor, Html, Xml, Subtitles, Transcript, JsonLines),
         *(Conllu, Dimsum, Columns, Delimited, Text),
     )

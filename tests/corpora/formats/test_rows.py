@@ -60,7 +60,7 @@ def test_tables_as_people_save_them_read_alike(save, data):
     [
         ("Great food here\tPOS\nBad service\tNEG\nNice soup\tPOS\n", "Great food here"),
         ("1\tThe first was good.\n2\tThe second was not.\n", "The first was good."),
-        ("text\tlabel\ngreat\tpos\nawful\tneg\n", "great"),
+        ("text\tlabel\nGreat\tpos\nAwful\tneg\n", "Great"),
         ("Time,How was your stay?\n10:30,We slept well\n11:00,Too much noise\n", "We slept well"),
         ("title,body\nA fine day out,We all went to the sea\n", "We all went to the sea"),
         ("text\nWell, it was good\nIt was not at all\n", "Well, it was good"),
@@ -106,7 +106,7 @@ def test_two_columns_of_text_need_naming(save):
     [
         ("id,text\n1,Fine by me\n2,Well, not quite\n3,All is well\n", "line 3: this row has 3"),
         ('{"text": "A dog."}\n{"text": "A\n', "line 2: this is not one whole JSON"),
-        ("document,start,end,text,supersense\na,0,3,dog,noun.animal\n", "own results"),
+        ("document,words,supersense,count,per_thousand\na,9,noun.act,1,1\n", "own results"),
     ],
 )
 def test_faults_are_named(save, text, message):
@@ -158,7 +158,7 @@ def test_a_short_first_text_does_not_make_rows_of_an_array(save):
 def test_an_array_is_joined_or_refused(save):
     assert content(save('{"text": ["A title", "It rained."]}'))[0][0] == "A title\n\nIt rained."
     with pytest.raises(InputError, match="line 1: 'data' is an array, and not of texts"):
-        content(save('{"columns": ["id", "a"], "data": [[1, "We all slept very well."]]}'))
+        content(save('{"data": [[1, "We all slept very well."]]}'))
 
 
 def test_a_break_tag_is_no_word_and_moves_no_offset(save):

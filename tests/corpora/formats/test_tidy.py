@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensetag.corpora.formats.tidy import tidy_paragraphs
+from sensetag.corpora.formats.columns import split_tidy_paragraphs
 
 cells = st.sampled_from(["a", "é🙂", "bc", "de", "f", "", "#", "g h"])
 
@@ -20,4 +20,4 @@ def test_it_gives_what_splitting_each_line_does(data, separator, width, odd):
         is_tidy &= not set(odd).intersection(range(first, first + len(lines)))
         columns = is_tidy and [[line.split(separator)[at] for line in lines] for at in wanted]
         expected.append((first, columns or run[0]))
-    assert list(tidy_paragraphs(text, separator, width, wanted, odd)) == expected
+    assert list(split_tidy_paragraphs(text, separator, width, wanted, odd)) == expected
