@@ -11,6 +11,7 @@ from sensetag.core.errors import InputError
 from sensetag.core.files import read_lines
 from sensetag.corpora.source import Source
 
+_CORPUS_TAG = r"<(corpus\s+lang|instance\s|sentence[^>]*>\s*<(wf|instance))"
 _WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "AUX": "v", "ADJ": "a", "ADV": "r"}
 
 
@@ -25,38 +26,36 @@ class Item:
 
 
 def is_corpus(source: Source) -> bool:
-    """Whether a file is a corpus of this kind, and not a text or other XML."""
+    """Return whether a file is a corpus of this kind, and not a text or other XML."""
     # Only what starts with a tag is decoded, since the file may be a PDF.
     if not source.head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
         return False
-    return (
-        re.search(r"<(corpus\s+lang|instance\s|sentence[^>]*>\s*<(wf|instance))", source.start)
-        is not None
-    )
+    return re.search(_CORPUS_TAG, source.start) is not None
 
 
 def read_texts(pieces: Iterable[str], source: str | Path) -> Iterator[list[list[Item]]]:
-    """Each `<text>` of a corpus, as its sentences, from the XML in any number of pieces."""
+    """Yield the sentences of each `<text>` of a corpus, from its XML in any number of pieces."""
     sentences: list[list[Item]] = []
-    found = False
+    found_sentence = False
     for element in _read_elements(pieces, source):
         if element.tag == "sentence":
-            words = (word for word in element if word.tag in ("wf", "instance"))
-            if items := [_read_item(source, word) for word in words]:
+            items = [_read_item(source, word) for word in element if word.tag in ("wf", "instance")]
+            if items:
                 sentences.append(items)
-                found = True
+                found_sentence = True
             element.clear()
         elif element.tag == "text" and sentences:
             yield sentences
             sentences = []
     if sentences:
         yield sentences
-    if not found:
+    if not found_sentence:
         problem = "this XML has no <sentence> of <wf> and <instance>. Give plain text instead"
         raise InputError(source, None, problem)
 
 
 def _read_elements(pieces: Iterable[str], source: str | Path) -> Iterator[Any]:
+    """Yield each element once it is closed."""
     parser: Any = ElementTree.XMLPullParser()
     try:
         # A blank line before the declaration is not XML, but is easily typed.
@@ -80,13 +79,15 @@ def _read_item(path: str | Path, word: ElementTree.Element) -> Item:
 
 
 def read_keys(path: str | Path) -> dict[str, set[str]]:
-    """The sense keys of each instance id."""
+    """Return the sense keys of each instance id."""
     keys: dict[str, set[str]] = {}
     for number, line in read_lines(path):
-        if fields := line.split():
-            if len(fields) < 2 or not all("%" in key for key in fields[1:]):
-                raise InputError(path, number, "expected an instance id, then its sense keys")
-            keys.setdefault(fields[0], set()).update(key.lower() for key in fields[1:])
+        if not line.strip():
+            continue
+        instance, *senses = line.split()
+        if not senses or not all("%" in sense for sense in senses):
+            raise InputError(path, number, "expected an instance id, then its sense keys")
+        keys.setdefault(instance, set()).update(sense.lower() for sense in senses)
     if not keys:
         raise InputError(
             path, None, "there are no keys. Write an id and its sense keys on each line"

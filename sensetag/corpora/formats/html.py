@@ -16,7 +16,7 @@ from sensetag.corpora.formats.extraction import (
 )
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.source import Source, count_words, has_words
-from sensetag.corpora.text.languages.base import words
+from sensetag.corpora.text.languages.base import word_set
 
 _PAGE_START = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype\s+)?html\b", re.I | re.S
@@ -27,12 +27,12 @@ _FRAGMENT_START = re.compile(
 )
 _OUR_GENERATOR = '<meta name="generator" content="sensetag '
 
-BLOCK_ELEMENTS = words(
+BLOCK_ELEMENTS = word_set(
     """address article aside blockquote body caption center dd details dialog div dl doc dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p
     section summary table td th tr ul"""
 )
-VOID_ELEMENTS = words("area base br col embed hr img input link meta source track wbr")
+VOID_ELEMENTS = word_set("area base br col embed hr img input link meta source track wbr")
 
 _MENUS = "menus"
 _SITE_PARTS = "the site's header, footer and sidebars"
@@ -52,8 +52,8 @@ _KINDS_BY_ROLE = {
     **dict.fromkeys(["navigation", "menu", "menubar", "search", "doc-toc"], _MENUS),
     **dict.fromkeys(["banner", "contentinfo"], _SITE_PARTS),
 }
-_NOTE_MARK_ROLES = words("doc-noteref doc-backlink noteref backlink")
-_NOTE_ROLES = words("doc-footnote footnote sidenote marginnote")
+_NOTE_MARK_ROLES = word_set("doc-noteref doc-backlink noteref backlink")
+_NOTE_ROLES = word_set("doc-footnote footnote sidenote marginnote")
 _NOT_DISPLAYED = r"(?i)display\s*:\s*none|visibility\s*:\s*hidden"
 _PAGE_NUMBER_ROLE = re.compile(r"(?i)page-?(?:num|break|no\b)")
 _CODE_CLASS = r"(?i)highlight|\bcode\b|sourcecode|programlisting|\blang(?:uage)?-"

@@ -7,11 +7,11 @@ from sensetag.corpora.formats.extraction import FOOTNOTE_MARKS, ProseWriter
 from sensetag.corpora.formats.html import BLOCK_ELEMENTS, VOID_ELEMENTS, read_html
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.source import Source
-from sensetag.corpora.text.languages.base import words
+from sensetag.corpora.text.languages.base import word_set
 
 _FENCED_START = r"(?s)\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
 _SETTING = r"[\"']?([\w.-]+(?: [\w.-]+)?)[\"']? *[:=](.*)"
-_USUAL_KEYS = words(
+_USUAL_KEYS = word_set(
     "title author authors date description tags layout categories output abstract summary"
 )
 # CommonMark has no footnotes, and would take a short one for a link's address.

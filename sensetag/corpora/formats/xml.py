@@ -17,7 +17,7 @@ from sensetag.corpora.formats.extraction import (
 from sensetag.corpora.formats.html import read_html
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.source import Source, count_words, has_words
-from sensetag.corpora.text.languages.base import words
+from sensetag.corpora.text.languages.base import word_set
 
 _START = re.compile(r"\s*(?:<!--.*?-->\s*)*+<(?:\?xml|!DOCTYPE|([A-Za-z][\w:.-]*)[\s>])", re.S)
 _ESCAPED_HTML = r"</(?:p|a|div|span|b|i|em|strong|li)>|<br ?/?>"
@@ -27,29 +27,29 @@ _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 _LOST_LETTERS = "\ua78f"
 
 # The names are TEI's, with their usual counterparts in other schemas. Divisions hold only blocks.
-_DIVISIONS = words(
+_DIVISIONS = word_set(
     """tei tei.2 teicorpus text group front body back floatingtext div div0 div1 div2 div3 div4 div5
     div6 div7 argument epigraph opener closer postscript titlepage doctitle castlist castgroup
     prologue epilogue performance set sp spgrp lg list listbibl table row figure"""
 )
-_PARAGRAPHS = words(
+_PARAGRAPHS = word_set(
     """p ab head item cell s sentence para byline dateline salute signed trailer titlepart docauthor
     docimprint docedition imprimatur castitem entry entryfree post li td th"""
 )
-_LINES = words("l line addrline")
+_LINES = word_set("l line addrline")
 # Blocks where they stand between paragraphs, and phrases where they stand inside one.
-_BLOCKS_OR_PHRASES = words("q quote said cit bibl label title desc address docdate")
-_WORDS = words(
+_BLOCKS_OR_PHRASES = word_set("q quote said cit bibl label title desc address docdate")
+_WORDS = word_set(
     "w pc wf instance mw tok token word forename surname rolename addname genname namelink"
 )
 # Outside TEI, only these make blocks inside running text, where <group> may hold a name.
-_BLOCKS_IN_TEXT = words("p para div head list item li table row cell td th s sentence lg l")
-_INLINE = words("b bold em emph hi i italic sc span strong sub sup")
-_SPEECHES = words("sp speech u turn utterance")
+_BLOCKS_IN_TEXT = word_set("p para div head list item li table row cell td th s sentence lg l")
+_INLINE = word_set("b bold em emph hi i italic sc span strong sub sup")
+_SPEECHES = word_set("sp speech u turn utterance")
 # White space between their children is only layout.
-_ALTERNATIVES = words("choice app rdggrp subst")
-_EDITORS_READINGS = words("lem corr reg expan ex")
-_READINGS = _EDITORS_READINGS | words("rdg rdggrp sic orig abbr seg unclear supplied")
+_ALTERNATIVES = word_set("choice app rdggrp subst")
+_EDITORS_READINGS = word_set("lem corr reg expan ex")
+_READINGS = _EDITORS_READINGS | word_set("rdg rdggrp sic orig abbr seg unclear supplied")
 
 _OMITTED_KINDS = {
     "teiheader meta metadata facsimile standoff": "headers and metadata",
@@ -60,7 +60,7 @@ _OMITTED_KINDS = {
     "script style": "code",
 }
 _KINDS_BY_ELEMENT = {name: kind for names, kind in _OMITTED_KINDS.items() for name in names.split()}
-_STAGE_DIRECTIONS = words("stage stagedir incident kinesic vocal")
+_STAGE_DIRECTIONS = word_set("stage stagedir incident kinesic vocal")
 
 
 class Xml(Prose):

@@ -13,14 +13,17 @@ if TYPE_CHECKING:
 
 
 class Offsets(Sequence[tuple[int, int]]):
-    """Where the tokens of a sentence lie. Found on first use, since most outputs never ask."""
+    """The start and end of each token. They are found on first use, as most outputs never ask."""
 
     def __init__(self, forms: Sequence[str], text: str, origin: int) -> None:
-        self._forms, self._text, self._origin = forms, text, origin
+        self._forms = forms
+        self._text = text
+        self._origin = origin
 
     @cached_property
     def _pairs(self) -> list[tuple[int, int]]:
-        pairs, end = [], 0
+        pairs = []
+        end = 0
         for form in self._forms:
             start = self._text.index(form, end)
             end = start + len(form)
@@ -44,7 +47,7 @@ class Offsets(Sequence[tuple[int, int]]):
 
     @staticmethod
     def joined(sentences: Sequence[Sequence[tuple[int, int]]]) -> NDArray[np.int64]:
-        r"""The offsets of many sentences, as a row a token.
+        r"""Return the start and end of each token of many sentences, shape (tokens, 2).
 
         Most sentences' tokens are their text without its white space, and need no search.
 
@@ -53,18 +56,31 @@ class Offsets(Sequence[tuple[int, int]]):
         """
         import numpy as np
 
-        ours = [x if isinstance(x, Offsets) else Offsets([""] * len(x), "?", 0) for x in sentences]
-        texts, forms = [each._text for each in ours], [each._forms for each in ours]
-        signs = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-        visible = np.flatnonzero(signs > ord(" "))
-        text_starts, firsts = (np.cumsum([0, *map(len, each)]) for each in (texts, forms))
-        sizes = np.fromiter(map(len, chain.from_iterable(forms)), np.int64, firsts[-1])
-        before, owners = np.append(0, sizes.cumsum()), np.arange(len(ours)).repeat(np.diff(firsts))
-        # For each sentence, the visible signs before it that are in no token.
-        skipped = visible.searchsorted(text_starts) - before[firsts]
-        starts = visible.take(before[:-1] + skipped[owners], mode="clip")
-        starts += (np.array([each._origin for each in ours], np.int64) - text_starts[:-1])[owners]
-        rows = np.column_stack([starts, starts + sizes])
-        for at in np.flatnonzero(np.diff(skipped)).tolist():
-            rows[firsts[at] : firsts[at + 1]] = np.reshape(list(sentences[at]), (-1, 2))
+        # A plain list gets a stand-in that fails the test at the end, so its own pairs are used.
+        lazy = [
+            each if isinstance(each, Offsets) else Offsets([""] * len(each), "?", 0)
+            for each in sentences
+        ]
+        texts = [each._text for each in lazy]
+        forms = [each._forms for each in lazy]
+        origins = np.array([each._origin for each in lazy], np.int64)
+        # Where each sentence starts, and then the total: in the joined text, and among the tokens.
+        text_starts = np.cumsum([0, *map(len, texts)])
+        first_tokens = np.cumsum([0, *map(len, forms)])
+        sentence_of_token = np.arange(len(lazy)).repeat(np.diff(first_tokens))
+
+        characters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
+        visible = np.flatnonzero(characters > ord(" "))
+        lengths = np.fromiter(map(len, chain.from_iterable(forms)), np.int64, first_tokens[-1])
+        length_before = np.append(0, lengths.cumsum())
+        # For each sentence, the visible characters before it that are in no token.
+        skipped = visible.searchsorted(text_starts) - length_before[first_tokens]
+        starts = visible.take(length_before[:-1] + skipped[sentence_of_token], mode="clip")
+        starts += (origins - text_starts[:-1])[sentence_of_token]
+        rows = np.column_stack([starts, starts + lengths])
+
+        # A sentence with such a character is searched after all.
+        for index in np.flatnonzero(np.diff(skipped)).tolist():
+            own_rows = slice(first_tokens[index], first_tokens[index + 1])
+            rows[own_rows] = np.reshape(list(sentences[index]), (-1, 2))
         return rows

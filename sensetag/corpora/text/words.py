@@ -27,7 +27,7 @@ _ACUTE_ENDINGS = ("che'", "tre'", "ne'", "pote'")
 
 
 def spelling(form: str) -> str:
-    """A form in plain letters, with its accents composed and its quotes straightened.
+    """Return a form in plain letters, with its accents composed and its quotes straightened.
 
     >>> [spelling(form) for form in ("L’", "``", "ﬁsh", "𝐃𝐨𝐠", "hor-\\nses", "citta'")]
     ["L'", '"', 'fish', 'Dog', 'horses', 'città']
@@ -55,14 +55,19 @@ def spelling(form: str) -> str:
 
 
 def word_key(form: str) -> str:
-    """The key of a form in a lexicon or a space: its spelling, in lower case."""
+    """Return the key of a form in a lexicon or a space: its spelling, in lower case."""
     return (form if form.isascii() and form.isalnum() else spelling(form)).lower()
 
 
 def unstyled(text: str) -> str:
-    return STYLED.sub(lambda at: _PLAIN.get(at[0], unicodedata.normalize("NFKC", at[0])), text)
+    """Return `text` with plain characters for ligatures and styled or full-width ones."""
+    return STYLED.sub(_plain_character, text)
+
+
+def _plain_character(styled: re.Match[str]) -> str:
+    return _PLAIN.get(styled[0], unicodedata.normalize("NFKC", styled[0]))
 
 
 def on_one_line(forms: Sequence[str]) -> Sequence[str]:
-    """The forms without the line break inside a hyphenated word, for formats of one row a token."""
+    """Return the forms without the line break in a hyphenated word, to be written one a row."""
     return [LINE_END_HYPHEN.sub("-", form) for form in forms]

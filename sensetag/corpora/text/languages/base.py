@@ -13,17 +13,21 @@ APOSTROPHE = "['’ʼ]"
 _BEFORE_WORDS = " \t\n\r\xa0\"'“‘’«([_*-—/,&"
 
 
-def words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
+    """Return the words of a list that is written with spaces between them."""
     return frozenset(text.split())
 
 
-def _whole(word: str, parts_of_speech: PartsOfSpeech) -> list[str]:
+def _no_clitics(word: str, parts_of_speech: PartsOfSpeech) -> list[str]:
     return [word]
 
 
 @dataclass(frozen=True)
 class Language:
-    """Abbreviations are listed without their last period. One in lower case matches any case."""
+    """The word lists and rules by which a language is tokenised, recognised and lemmatised.
+
+    Abbreviations are listed without their last period. One in lower case matches any case.
+    """
 
     # The commonest words, by which a text's language is told. A capital on one opens a sentence.
     common: frozenset[str]
@@ -47,11 +51,13 @@ class Language:
     typed_accents: bool = False
     # Hyphenated words that stay whole, besides those of the lexicon.
     compounds: frozenset[str] = frozenset()
-    split_clitics: Callable[[str, PartsOfSpeech], list[str]] = _whole
+    # Returns a word as its host and its clitics, in order.
+    split_clitics: Callable[[str, PartsOfSpeech], list[str]] = _no_clitics
     # A word of letters alone is split only if it has one of these pairs of letters at its end.
     enclitics: frozenset[str] = frozenset()
     # Takes a spelling that this language has beside its standard one to the standard one.
     respell: Callable[[str], str] = str
+    # The endings of inflected forms.
     suffix_rules: Callable[[], Iterable[Rule]] = tuple
     # Whole words with their lemmas.
     irregular_forms: Callable[[], Iterable[Rule]] = tuple
@@ -60,5 +66,5 @@ class Language:
     def abbreviation_endings(self) -> frozenset[str]:
         """The three characters before the period of an abbreviation, with what may open a word."""
         listed = self.titles | self.abbreviations | self.before_numbers
-        cased = [each for word in listed for each in (word, word.capitalize())]
+        cased = [form for word in listed for form in (word, word.capitalize())]
         return frozenset((mark + word)[-3:] for word in cased for mark in _BEFORE_WORDS)

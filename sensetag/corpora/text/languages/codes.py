@@ -39,18 +39,18 @@ _TABLE = """
 """
 _ROWS = [row.split(":") for row in _TABLE.split()]
 # ISO 639-3 has one code for a group of dialects and another for its standard form.
-_OTHER_CODES = "ar:ara sq:sqi zh:zho ms:msa sw:swh fa:pes et:ekk lv:lvs nb:no nb:nor"
+_ALIASES = "ara:ar sqi:sq zho:zh msa:ms swh:sw pes:fa ekk:et lvs:lv no:nb nor:nb norwegian:nb"
 
 NAMES = {code: name.replace("_", " ") for code, _, name in _ROWS}
 OMW_CODES = {code: omw_code for code, omw_code, _ in _ROWS}
 _CODES = {key.lower(): row[0] for row in _ROWS for key in row}
-_CODES |= {pair[3:]: pair[:2] for pair in _OTHER_CODES.split()} | {"norwegian": "nb"}
+_CODES |= dict(pair.split(":") for pair in _ALIASES.split())
 
 _UNSPACED = "zh ja th lo km my bo dz ii yue wuu nan hak gan cdo lzh ryu shn mnw nod tts khb"
 
 
 def two_letter_code(language: str) -> str:
-    """The code of a language given by any code or its name. An unknown one stays as it is.
+    """Return the code of a language, given any code or its name. An unknown one stays as it is.
 
     >>> [two_letter_code(each) for each in ("spa", "ita_iwn", "pt-BR", "German", "ast")]
     ['es', 'it', 'pt', 'de', 'ast']
@@ -61,7 +61,7 @@ def two_letter_code(language: str) -> str:
 
 
 def has_spaces(language: str) -> bool:
-    """Whether a language is written with spaces between its words, as the tokeniser needs.
+    """Return whether a language is written with spaces between its words, as the tokeniser needs.
 
     >>> has_spaces("es"), has_spaces("jpn")
     (True, False)

@@ -1,11 +1,118 @@
-"""Languages with generic tokeniser rules, of which only the commonest words are known."""
+"""French, German and Spanish, and the general rules for all further languages.
+
+French is tokenised as its treebanks are, but with `du` and `au` whole. Spanish pronouns stay on
+their verbs, since wordnets list `irse` and lemmatisers know `dámelo`.
+"""
 
 import re
 from functools import partial
 
-from sensetag.corpora.text.languages.base import APOSTROPHE, Language, PartsOfSpeech, words
+from sensetag.corpora.text.languages.base import APOSTROPHE, Language, PartsOfSpeech, word_set
 from sensetag.corpora.text.words import word_key
 
+_FRENCH_ELIDED = rf"(?i)(?:[cçdjlmnst]|(?:jus|lors|puis|quoi|pres|quel)?qu){APOSTROPHE}(?=.)"
+_FRENCH_PRONOUNS = (
+    r"(?:-t)?-"
+    r"(?:je|tu|ils?|elles?|on|[nv]ous|ce|[mt]oi|lui|leur|les?|la|y|en|ci|là"
+    rf"|[mt]{APOSTROPHE}en)"
+)
+_FRENCH_WHOLE = word_set(
+    """c'est-à-dire quelqu'un quelqu'une quelques-uns quelques-unes presqu'île rendez-vous
+    chez-moi chez-nous au-delà par-delà peut-être celui-ci celle-ci ceux-ci celles-ci celui-là
+    celle-là ceux-là celles-là qu'en-dira-t-on vis-à-vis là-bas là-haut au-dessus au-dessous
+    moi-même toi-même lui-même elle-même soi-même nous-mêmes vous-mêmes eux-mêmes elles-mêmes"""
+)
+# Other apostrophes than in `l'home` are inside a word: `auto's`, `Ankara'da`, `s'ka`.
+_ELIDED = rf"(?i)(?:[dlmnst]|qu){APOSTROPHE}(?=[aeiouhàèéíòóú])"
+# Catalan's `donar-li` and `porta'l`, and Portuguese `disse-lhe`.
+_PRONOUNS = {
+    "ca": rf"-(?:[mtsn]e|l[oaie]|l[oe]s|[nv]os|us|hi|ho)|{APOSTROPHE}(?:[mtsnl]|[ln]s)",
+    "pt": "-(?:[mts]e|lhes?|[nv]os|[ln]?[oa]s?)",
+}
+
+
+def _split_clitics(
+    elided: str,
+    pronouns: str | None,
+    whole: frozenset[str],
+    word: str,
+    parts_of_speech: PartsOfSpeech,
+) -> list[str]:
+    """Return a word cut after what matches `elided`, and before what matches `pronouns`."""
+    if whole and word_key(word) in whole:
+        return [word]
+    split = partial(_split_clitics, elided, pronouns, whole, parts_of_speech=parts_of_speech)
+    prefix = re.match(elided, word)
+    if prefix:
+        return [prefix[0], *split(word[prefix.end() :])]
+    suffix = pronouns and re.search(rf"(?i)(?<=.)(?:{pronouns})$", word)
+    if suffix and "n" not in parts_of_speech(word_key(word)):
+        return [*split(word[: suffix.start()]), suffix[0]]
+    return [word]
+
+
+def _split_german_clitics(word: str, parts_of_speech: PartsOfSpeech) -> list[str]:
+    """Return `geht's`, which is `geht es`, as two words."""
+    return [word[:-2], word[-2:]] if re.fullmatch(rf".+{APOSTROPHE}s", word) else [word]
+
+
+FRENCH = Language(
+    common=word_set(
+        """le la les un une des du de et est en que qui dans pour pas sur au aux avec ce cette ces
+        il elle ils elles je tu nous vous on ne se sa son ses leur leurs mais ou où par plus sont
+        été était ont a à y comme tout très pendant après quand si lui mon me or as c'est l d qu
+        n'est n'a j'ai cet ma mes notre votre être avait fait sans sous chez entre aussi même tous
+        bien dont depuis avant deux suis ai peu"""
+    ),
+    connectives=word_set("le la les un une des du de à au aux et ou que dans pour sur avec par en"),
+    titles=word_set("M MM mme mmes mlle mlles Me mgr dr pr prof st ste cf ex av bd"),
+    abbreviations=word_set("etc apr env éd ibid cie janv févr avr juill oct nov déc j.-c"),
+    before_numbers=word_set("art p pp no vol chap fig t tél"),
+    speech_verbs=word_set("dit demanda demande répondit répond cria murmura ajouta reprit fit"),
+    clipped=word_set("l' d' c' j' m' n' s' t' qu' jusqu' lorsqu' puisqu'"),
+    compounds=_FRENCH_WHOLE,
+    split_clitics=partial(_split_clitics, _FRENCH_ELIDED, _FRENCH_PRONOUNS, _FRENCH_WHOLE),
+)
+
+GERMAN = Language(
+    common=word_set(
+        """der die das den dem des ein eine einen einem einer und ist nicht zu von mit sich auf für
+        im in an am auch es er sie wir ich du ihr aber als dass daß wenn wie nach bei aus um war
+        wird wurde werden sind hat haben hatte noch nur oder über vor zum zur so was dann doch sein
+        seine diese man sehr eines ihre ihm ihn mir mich uns mein meine dieser kein keine durch
+        unter gegen ohne schon immer wieder hier kann habe waren weil denn bis vom beim"""
+    ),
+    connectives=word_set(
+        "der die das den dem des ein eine einen einem einer und oder von mit für im in am zum zur"
+    ),
+    titles=word_set("dr prof hr fr frl st bzw vgl ca sog ggf evtl inkl bspw z.b d.h u.a z d u"),
+    abbreviations=word_set(
+        "usw etc str jh mio mrd hrsg geb gest chr co jan feb aug sept okt nov dez"
+    ),
+    before_numbers=word_set("nr art abs abb bd kap tab tel s"),
+    dotted_ordinals=True,
+    speech_verbs=word_set(
+        "sagte sagt fragte fragt rief antwortete erwiderte flüsterte meinte schrie"
+    ),
+    split_clitics=_split_german_clitics,
+)
+
+SPANISH = Language(
+    common=word_set(
+        """el la los las un una de del al y en que es por con para no se su sus lo le como más pero
+        este esta esto estos ese fue son ha han hay muy ya yo él ella ellos cuando también sin sobre
+        entre porque está están era había desde hasta todo mi me a he si
+        unos unas nos les esa eso estas donde qué así ni ser sido fueron tiene tienen estaba todos
+        otro otra cada dos durante después según aunque mucho ahora"""
+    ),
+    connectives=word_set("el la los las un una de del al a y o en que por con para su sus"),
+    titles=word_set("sr sra sres srta dr dra D Dña prof lic ing gral sto sta av avda ej cf vs"),
+    abbreviations=word_set("etc ud uds vd vds ee uu ee.uu cía ed aprox dpto admón"),
+    before_numbers=word_set("art núm no pág págs p pp vol cap fig tel"),
+    speech_verbs=word_set("dijo dice preguntó respondió contestó exclamó gritó murmuró añadió"),
+)
+
+# Of these languages, only the commonest words are known.
 _COMMON_WORDS = {
     "bg": "и в на да се не за от с че е са по това като ще но към той тя беше който",
     "ca": """el la els les un una de del dels i en que és per amb no es al als com més però aquest
@@ -44,33 +151,16 @@ _COMMON_WORDS = {
 }
 
 
-_ELIDED = rf"(?i)(?:[dlmnst]|qu){APOSTROPHE}(?=[aeiouhàèéíòóú])"
-# Catalan's `donar-li` and `porta'l`, and Portuguese `disse-lhe`.
-_PRONOUNS = {
-    "ca": rf"-(?:[mtsn]e|l[oaie]|l[oe]s|[nv]os|us|hi|ho)|{APOSTROPHE}(?:[mtsnl]|[ln]s)",
-    "pt": "-(?:[mts]e|lhes?|[nv]os|[ln]?[oa]s?)",
-}
-
-
-def _split_clitics(word: str, parts_of_speech: PartsOfSpeech, pronouns: str | None) -> list[str]:
-    """Other apostrophes than in `l'home` are inside a word: `auto's`, `Ankara'da`, `s'ka`."""
-    if elided := re.match(_ELIDED, word):
-        return [elided[0], *_split_clitics(word[elided.end() :], parts_of_speech, pronouns)]
-    found = pronouns and re.search(rf"(?i)(?<=.)(?:{pronouns})$", word)
-    if found and "n" not in parts_of_speech(word_key(word)):
-        return [*_split_clitics(word[: found.start()], parts_of_speech, pronouns), found[0]]
-    return [word]
-
-
 def generic(code: str | None) -> Language:
+    """Return the rules for a language that has none of its own."""
     return Language(
-        common=words(_COMMON_WORDS.get(code or "", "")),
-        titles=words("mr mrs ms mme dr dra prof sr sra hr dhr mevr ing st vs cf e.g i.e bijv"),
-        abbreviations=words("etc enz jr inc ltd lda co ca"),
-        before_numbers=words("no nr art fig vol p pp pág blz tel"),
-        dotted_ordinals=code in words("cs da et eu fi hr hu is lv nb nn pl sk sl sr tr"),
-        clipped=words("'t 's 'n 'k" if code == "nl" else ""),
-        split_clitics=partial(_split_clitics, pronouns=_PRONOUNS.get(code or "")),
+        common=word_set(_COMMON_WORDS.get(code or "", "")),
+        titles=word_set("mr mrs ms mme dr dra prof sr sra hr dhr mevr ing st vs cf e.g i.e bijv"),
+        abbreviations=word_set("etc enz jr inc ltd lda co ca"),
+        before_numbers=word_set("no nr art fig vol p pp pág blz tel"),
+        dotted_ordinals=code in word_set("cs da et eu fi hr hu is lv nb nn pl sk sl sr tr"),
+        clipped=word_set("'t 's 'n 'k" if code == "nl" else ""),
+        split_clitics=partial(_split_clitics, _ELIDED, _PRONOUNS.get(code or ""), frozenset()),
     )
 
 

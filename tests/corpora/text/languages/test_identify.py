@@ -51,6 +51,32 @@ def test_odd_english_is_never_another_language(text):
     assert identify(text) in ("en", None)
 
 
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("de", "Der Hund bellt. " * 40),
+        ("de", "Die Kinder spielen im Garten. Das Wetter war schön.\n" * 400),
+        (
+            "it",
+            "Stanze ampie, pulizia scarsa.\nOttimo cibo.\nPersonale scortese.\nTutto bene. " * 2,
+        ),
+        (
+            "fr",
+            "Chambre propre, personnel aimable.\nRepas froid.\nLit confortable, belle vue. " * 2,
+        ),
+        (
+            "es",
+            "Habitación limpia.\nComida fría, servicio lento.\nCama cómoda, buenas vistas. " * 2,
+        ),
+        (None, "Clean room, friendly staff.\nCold dinner, slow service.\nGreat pizza, nice pasta."),
+        (None, "Mario Rossi\nBianca Ferrari\nFranco Bello\nRosa Conti\nLuca Neri\nAnna di Leo"),
+    ],
+    ids=["de", "de long", "it", "fr", "es", "English", "names"],
+)
+def test_text_with_few_distinct_common_words_is_identified(code, text):
+    assert plainly_other(text, "en") == code
+
+
 def test_only_a_plainly_other_language_is_named():
     assert [plainly_other(TEXTS["en"], code) for code in ("it", "en", None)] == ["en", None, None]
     # Galician is close to Portuguese, and Norwegian to Swedish.
