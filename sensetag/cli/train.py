@@ -43,7 +43,7 @@ Passes = Annotated[
 
 def columns_to_use(use: str | None, columns: str | None) -> list[str] | None:
     """Return the columns of --use, or else those of --columns if one is the user's own."""
-    from sensetag.corpora.formats.roles import parse_names
+    from sensetag.corpora.formats.columns import parse_names
 
     if use:
         return use.split(",")

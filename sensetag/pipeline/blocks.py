@@ -94,7 +94,7 @@ class Steps:
         copies_fields = self.rendering.copies_fields
         needs_fields = len(model.columns) > 1 or (copies_fields and copies_fields(job.format))
         documents = job.format.documents(job.block, INPUT_FIELDS if needs_fields else ["form"])
-        select = getattr(self.rendering, "select", None)  # MOVED
+        select = self.rendering.select
         documents = [
             document.split(model.tokeniser, self.reading.lines)
             if select is None or select(document)

@@ -26,6 +26,7 @@ from sensetag.core.staging import (
 from sensetag.corpora.inputs import LEDGER, Ledger, file_digest
 from sensetag.pipeline.pipeline import InputFile, Pipeline
 from sensetag.reports.outputs import Output
+from sensetag.reports.text_page import index_link, index_path, write_index
 
 logger = logging.getLogger(__name__)
 
@@ -59,8 +60,6 @@ class Mirror:
         skipped = len(self._outputs)
         self._pipeline.is_partial = skipped > 0
         if self._output.suffix == ".html":
-            from sensetag.reports.index_page import index_path
-
             pages = [_with_suffix(place, ".html") for place in places.values()]
             self._index_page = index_path(self._folder, pages)
         files = list(map(InputFile, keys))
@@ -137,8 +136,6 @@ class Mirror:
         self._check_not_taken(file, target)
         links = {}
         if self._index_page:
-            from sensetag.reports.index_page import index_link
-
             links["index"] = index_link(self._index_page, target)
         with _open_for(target, staging) as stream:
             self._output.write(chain([first], pieces), stream, file.name, **links)
@@ -172,8 +169,6 @@ class Mirror:
         )
 
     def _write_index(self, page: Path, origin: Path) -> None:
-        from sensetag.reports.index_page import write_index
-
         write_index(page)
         if page.exists() and not self._ledger.is_as_written(page):
             self._ledger.add(page, origin)

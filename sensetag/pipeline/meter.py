@@ -30,12 +30,13 @@ class Meter:
     def __init__(
         self, sizes: Sequence[int | None], progress: Progress, language: str | None
     ) -> None:
+        self.file_count = len(sizes)
         self._sizes = [size or 0 for size in sizes]
         self._has_pipe = None in sizes
         self._progress = progress
         self._language = language
         self._guessed = sum(self._sizes)
-        self._read = 0
+        self.characters_read = 0
         # Of the files that have been read to their end.
         self._guessed_in_whole_files = 0
         self._read_in_whole_files = 0
@@ -56,14 +57,14 @@ class Meter:
         unread = float(self._guessed - self._guessed_in_whole_files)
         if self._guessed_in_whole_files:
             unread *= self._read_in_whole_files / self._guessed_in_whole_files
-        return max(self._read_in_whole_files + unread, self._read)
+        return max(self._read_in_whole_files + unread, self.characters_read)
 
     def block_read(self, characters: int) -> None:
-        self._read += characters
+        self.characters_read += characters
 
     def file_read(self, number: int) -> None:
         self._guessed_in_whole_files += self._sizes[number]
-        self._read_in_whole_files = self._read
+        self._read_in_whole_files = self.characters_read
 
     def block_split(self, characters: int, tokens: int) -> None:
         self._split_characters += characters
@@ -89,7 +90,7 @@ class Meter:
             self._warn_if_long(max(self._speeds), now - self._start)
 
     def _report(self, done: float) -> None:
-        self._done = min(done, self._read)
+        self._done = min(done, self.characters_read)
         self._progress("Tagging", self._done, None if self._has_pipe else self.total)
 
     def _warn_if_long(self, speed: float, seconds: float) -> None:

@@ -46,22 +46,3 @@ class OldTexts:
         counting = Counting(grouping.by, self.min_confidence, bool(segments), bool(sample))
         blocks = self.pieces(counting, confidence=self.min_confidence > 0)
         return observe(blocks, grouping, segments, sample)
-
-
-def open_in_memory(data, reading):
-    from sensetag.corpora.formats import delimited
-
-    if hasattr(delimited, "open_in_memory"):
-        return delimited.open_in_memory(data, reading)
-    from sensetag.corpora.formats.headings import choose_column
-    from sensetag.corpora.formats.rows import as_blocks, as_documents
-    from sensetag.corpora.source import Source
-    from sensetag.corpora.tables import table_in_memory
-
-    if hasattr(data, "to_frame"):
-        data = {reading.text_column or "text": data}
-    table, source = table_in_memory(data), Source("table")
-    rows = [dict(zip(table.names, row.cells, strict=True)) for row in table.rows]
-    column = choose_column(source, table.names, rows[:500], reading.text_column)
-    documents = as_documents(source, enumerate(rows, 1), column)
-    return delimited.Delimited(f"text in the column {column!r}"), as_blocks(source, documents)

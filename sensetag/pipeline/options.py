@@ -46,7 +46,7 @@ class RunKeywords(TypedDict, total=False):
     format: str | None
     columns: ColumnNames
     encoding: str
-    text_column: str | None
+    text_column: str | int | None
     header: bool | None
     lines: bool
     live: bool

@@ -23,7 +23,7 @@ from threadpoolctl import ThreadpoolController
 from sensetag.core import storage
 from sensetag.core.errors import InputError, SensetagError
 from sensetag.core.files import open_output, plain_name
-from sensetag.core.parallel import Workers, start_workers
+from sensetag.core.parallel import Workers, core_count, start_workers
 from sensetag.core.staging import guarding_inputs
 from sensetag.corpora.formats.base import Opened
 from sensetag.corpora.inputs import Ledger, find_inputs
@@ -53,6 +53,8 @@ _HELD_BLOCKS = 8
 # A file of fewer characters may be too short to tell its language.
 _SHORT_CHARACTERS = 2000
 _COMPRESSION_RATIO = 3
+# The memory to allow for each worker of a large model.
+_WORKER_BYTES = 500_000_000
 
 
 @dataclass(frozen=True)
@@ -258,10 +260,9 @@ class Pipeline:
         model = self.model
         is_live = self.options.reading.live
         is_long = False
-        if not is_live:
-            first_jobs, is_long = _read_ahead(jobs)
-            self._check_short_files(steps, first_jobs)
-            jobs = chain(first_jobs, jobs)
+        # Blocks that wait cost the collector time, so a plain run over one file reads none ahead.
+        if not is_live and (model.is_slow or self.options.jobs != 1 or meter.file_count > 1):
+            jobs, is_long = self._look_ahead(steps, jobs, meter)
         if not tags:
             yield from (steps.render(steps.split(model, job)) for job in jobs)
             return
@@ -306,6 +307,24 @@ class Pipeline:
         finally:
             model.threads = own_threads
 
+    def _look_ahead(
+        self, steps: Steps, jobs: Iterator[Job | Outcome], meter: Meter
+    ) -> tuple[Iterator[Job | Outcome], bool]:
+        """Read the first jobs. Return all the jobs, and whether they are worth starting workers."""
+        first_jobs = []
+        is_long = False
+        for job in jobs:
+            first_jobs.append(job)
+            if meter.characters_read >= MIN_PARALLEL_CHARACTERS:
+                is_long = True
+                break
+            if len(first_jobs) > _MIN_PARALLEL_BLOCKS:
+                # A large model's workers are slow to start, and take only the tagging.
+                is_long = not self.model.is_slow or meter.total >= MIN_PARALLEL_CHARACTERS / 10
+                break
+        self._check_short_files(steps, first_jobs)
+        return chain(iter(first_jobs), jobs), is_long
+
     def _check_short_files(self, steps: Steps, jobs: Sequence[Job | Outcome]) -> None:
         """Check the language of the short files together, if they hold most of the text."""
         readable = [job for job in jobs if isinstance(job, Job)]
@@ -331,7 +350,12 @@ class Pipeline:
         if is_here or not (is_long or options.scheduler):
             yield Workers()
             return
-        with start_workers(options.jobs, options.scheduler) as workers:
+        jobs = options.jobs
+        if jobs is None and self.model.is_slow:
+            import psutil
+
+            jobs = min(core_count(), psutil.virtual_memory().available // _WORKER_BYTES or 1)
+        with start_workers(jobs, options.scheduler) as workers:
             yield workers
 
     def _model_on_disk(self) -> ModelOnDisk:
@@ -369,19 +393,6 @@ class Pipeline:
         is_complete = whole and len(whole) == len(self._records) and not self.is_partial
         if is_complete and self.corrections:
             self.corrections.report_unmatched(self._matched_corrections)
-
-
-def _read_ahead(jobs: Iterator[Job | Outcome]) -> tuple[list[Job | Outcome], bool]:
-    """Return the first jobs, and whether there is enough input to be worth starting workers."""
-    first_jobs = []
-    size = 0
-    for job in jobs:
-        first_jobs.append(job)
-        if isinstance(job, Job):
-            size += job.block.size
-        if size >= MIN_PARALLEL_CHARACTERS or len(first_jobs) > _MIN_PARALLEL_BLOCKS:
-            return first_jobs, True
-    return first_jobs, False
 
 
 @cache

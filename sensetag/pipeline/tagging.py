@@ -50,7 +50,14 @@ def tag_files(
     faults: list[InputError] = []
     options["skip"] = options.get("skip") or faults.append
     with Pipeline(RunOptions.from_keywords(**options)) as pipeline:
-        output_for = partial(choose_output, to, confidence=confidence)
+        output_for = partial(
+            choose_output,
+            to,
+            confidence=confidence,
+            has_senses=pipeline.model.has_senses,
+            lines=pipeline.options.reading.lines,
+            show=[show] if isinstance(show, str) else show,
+        )
         if _is_folder(name, inputs):
             from sensetag.pipeline.folders import Mirror
 

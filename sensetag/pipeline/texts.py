@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from sensetag.core.errors import InputError, SensetagError
 from sensetag.corpora.formats.base import Opened
+from sensetag.corpora.formats.delimited import open_in_memory
 from sensetag.corpora.inputs import Paths, as_paths
 from sensetag.corpora.reading import Reading
 from sensetag.corpora.source import Omissions
@@ -17,7 +18,6 @@ from sensetag.corpora.tables import table_in_memory
 from sensetag.corpora.tagged import Piece, Rendering, TaggedBlock
 from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.pipeline.old_texts import Options as Options  # MOVED
-from sensetag.pipeline.old_texts import open_in_memory  # MOVED
 from sensetag.pipeline.pipeline import InputFile, Pipeline
 
 if TYPE_CHECKING:

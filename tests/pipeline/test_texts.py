@@ -1,0 +1,53 @@
+import pandas
+import pytest
+
+from sensetag.core.errors import SensetagError
+from sensetag.corpora.tagged import Rendering
+from sensetag.pipeline.options import RunOptions
+from sensetag.pipeline.pipeline import Pipeline
+from sensetag.pipeline.texts import Texts
+
+FRAME = pandas.DataFrame({"by": ["Ann", "Bob"], "said": ["Dogs bark.", "The cats sleep."]}, [7, 9])
+FORMS = [["Dogs", "bark", "."], ["The", "cats", "sleep", "."]]
+
+
+@pytest.fixture
+def pieces(pet_model):
+    def pieces(texts, rendering, **options):
+        with Pipeline(RunOptions.from_keywords(model=pet_model, **options)) as pipeline:
+            return [item for piece in Texts(pipeline, texts).pieces(rendering) for item in piece]
+
+    return pieces
+
+
+@pytest.mark.parametrize("text_column", [None, "said", 2, "2"])
+@pytest.mark.parametrize("orient", [None, "dict", "list", "records", "series"])
+def test_any_form_of_a_table_gives_its_texts(pieces, orient, text_column):
+    table = FRAME.to_dict(orient) if orient else FRAME
+    sentences = pieces(table, Rendering(list), text_column=text_column)
+    assert [list(sentence.forms) for sentence in sentences] == FORMS
+    assert [sentence.metadata for sentence in sentences] == [{"by": "Ann"}, {"by": "Bob"}]
+
+
+def test_documents_that_are_not_selected_have_no_sentences(pieces):
+    rendering = Rendering(
+        lambda block: [len(document.sentences) for document in block.documents],
+        select=lambda document: document.metadata["by"] == "Bob",
+    )
+    assert pieces(FRAME, rendering) == [0, 1]
+
+
+def test_progress_ends_at_its_total(pieces, tmp_path):
+    (tmp_path / "a.html").write_text("<html><p>Dogs bark.</p></html>")
+    (tmp_path / "b.txt").write_text("The cats sleep.")
+    calls = []
+    pieces(tmp_path, Rendering(list), progress=lambda *call: calls.append(call))
+    _, done, total = calls[-1]
+    assert done == total < 30
+
+
+def test_mistakes_in_a_call_are_named(pieces):
+    with pytest.raises(SensetagError, match="Give texts themselves as"):
+        pieces(["Dogs bark."], Rendering(list))
+    with pytest.raises(TypeError, match="'colour'"):
+        pieces(FRAME, Rendering(list), colour="red")
