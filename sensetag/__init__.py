@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from sensetag.pipeline.findings import keyness as keyness
     from sensetag.pipeline.tagging import tag_files as tag_files
     from sensetag.reports.results import Results as Results
+    from sensetag.similarity.model import SimilarityModel as SimilarityModel
+    from sensetag.similarity.wsd import Disambiguator as Disambiguator
     from sensetag.tagger.comparison import compare as compare
     from sensetag.tagger.distilling import distil as distil
     from sensetag.tagger.lexicon import Lexicon as Lexicon
@@ -32,16 +34,20 @@ if TYPE_CHECKING:
     from sensetag.tagger.scoring import score as score
     from sensetag.tagger.training import train as train
     from sensetag.vectorizer import SupersenseVectorizer as SupersenseVectorizer
+    from sensetag.wordspace.index import Index as Index
     from sensetag.wordspace.space import Space as Space
 
 __version__ = "0.2.0"
 
 _HOMES = {
+    "Disambiguator": "similarity.wsd",
     "Document": "corpora.document",
+    "Index": "wordspace.index",
     "Lexicon": "tagger.lexicon",
     "Model": "tagger.model",
     "Results": "reports.results",
     "Sentence": "corpora.sentence",
+    "SimilarityModel": "similarity.model",
     "Space": "wordspace.space",
     "Span": "corpora.sentence",
     "SupersenseVectorizer": "vectorizer",
