@@ -23,9 +23,10 @@ from sensetag.core.staging import guarding_inputs
 # Each command's module in this package, in the order of the help.
 COMMANDS = {
     "tag": "tag",
-    "count": "count",
-    "keyness": "keyness",
-    "concordance": "concordance",
+    "count": "findings",
+    "keyness": "findings",
+    "concordance": "findings",
+    "audit": "findings",
     "labels": "labels",
     "convert": "convert",
     "train": "train",

@@ -5,28 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
-from sensetag.core.errors import needs_extra, printable
-from sensetag.reports.spreadsheet import (
-    FORMULA_SIGN,
-    Rows,
-    as_text,
-    row_formatter,
-    write_table,
-)
+from sensetag.core.errors import needs_extra
+from sensetag.reports.spreadsheet import FORMULA_SIGN, Rows, as_text, row_formatter, write_table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 Cells = tuple[Any, ...]
-Row = TypeVar("Row")
+Converted = TypeVar("Converted")
 
-_GROUPS_A_PIECE = 100
+_GROUPS_PER_PIECE = 100
 
 
 class RowGroup(NamedTuple):
-    """Rows that share their first cells, and their metadata."""
+    """Rows that share their first cells, `head`, and their metadata. `tails` has the rest."""
 
     head: Cells
     tails: Iterable[Cells]
@@ -34,37 +28,53 @@ class RowGroup(NamedTuple):
 
 
 class RowStream(NamedTuple):
-    """A table whose rows are made as they are used, which can be done once."""
+    """A table whose rows are made as they are used, which can be done once.
+
+    Attributes:
+        names: The headings of the columns. Those of the metadata follow them.
+        row_groups: The rows.
+        defaults: Tails that every group has, in this order, unless it has its own with the same
+            first cell.
+    """
 
     names: Sequence[str]
     row_groups: Iterable[RowGroup]
-    # Tails that every group has, in this order, unless it has its own with the same first cell.
     defaults: Sequence[Cells] = ()
 
-    def write(self, stream: IO[str], to: str) -> None:
-        """Write CSV, or TSV if `to` is `tsv`."""
-        separator = "\t" if to == "tsv" else ","
+    @classmethod
+    def of(cls, names: Sequence[str], rows: Iterable[Cells]) -> RowStream:
+        return cls(names, [RowGroup(row[:1], [row[1:]]) for row in rows])
+
+    def write(self, stream: IO[str], separator: str) -> None:
         format_row = row_formatter(separator)
-        clean = printable if stream.isatty() else str
 
         def joined(cells: Cells) -> str:
             line = format_row(cells)
             if FORMULA_SIGN.search(line):
-                line = format_row([as_text(x) if isinstance(x, str) else x for x in cells])
-            return clean(line)
+                return format_row([as_text(x) if isinstance(x, str) else x for x in cells])
+            return line
 
         # Short documents have many rows in common.
         remembered = lru_cache(1 << 14)(joined)
         defaults = {tail[0]: joined(tail) for tail in self.defaults}
 
         def rows_of(group: RowGroup) -> Rows:
-            head = joined((*group.head, ""))
-            metadata = {clean(key): clean(cell) for key, cell in group.metadata.items()}
-            return Rows(_filled_in(defaults, group.tails, remembered), metadata, head)
+            lines = _filled_in(defaults, group.tails, remembered)
+            return Rows(lines, group.metadata, joined((*group.head, "")))
 
         rows = map(rows_of, self.row_groups)
-        pieces = iter(lambda: list(islice(rows, _GROUPS_A_PIECE)), [])
-        write_table(list(map(clean, self.names)), pieces, stream, separator)
+        pieces = iter(lambda: list(islice(rows, _GROUPS_PER_PIECE)), [])
+        write_table(self.names, pieces, stream, separator)
+
+
+class Report(Protocol):
+    """What `count`, `keyness` and `concordance` found. Its rows can be used once."""
+
+    def rows(self) -> RowStream:
+        """Return the table."""
+
+    def write_page(self, stream: IO[str]) -> None:
+        """Write the HTML page."""
 
 
 class Results(list[dict[str, Any]]):
@@ -74,18 +84,19 @@ class Results(list[dict[str, Any]]):
 
     @classmethod
     def of(cls, table: RowStream) -> Results:
-        results, columns = cls(), dict.fromkeys(table.names)
+        results = cls()
+        columns = dict.fromkeys(table.names)
         defaults = {tail[0]: tail for tail in table.defaults}
-        for head, own_tails, metadata in table.row_groups:
-            tails = _filled_in(defaults, own_tails, tuple)
-            own = {own_name(key, table.names): cell for key, cell in metadata.items()}
-            columns |= dict.fromkeys(own)
-            results += (dict(zip(table.names, head + tail, strict=True), **own) for tail in tails)
+        for head, tails, metadata in table.row_groups:
+            own_cells = {own_name(key, table.names): cell for key, cell in metadata.items()}
+            columns |= dict.fromkeys(own_cells)
+            for tail in _filled_in(defaults, tails, tuple):
+                results.append(dict(zip(table.names, head + tail, strict=True), **own_cells))
         results.columns = list(columns)
         return results
 
     def to_pandas(self) -> DataFrame:
-        """The table as a DataFrame (extra `pandas`)."""
+        """Return the table as a DataFrame (extra `pandas`)."""
         with needs_extra("pandas"):
             import pandas
 
@@ -93,13 +104,14 @@ class Results(list[dict[str, Any]]):
 
 
 def _filled_in(
-    defaults: dict[Any, Row], tails: Iterable[Cells], convert: Callable[[Cells], Row]
-) -> list[Row]:
+    defaults: dict[Any, Converted], tails: Iterable[Cells], convert: Callable[[Cells], Converted]
+) -> list[Converted]:
+    """Return the converted tails, with the default for each first cell that they lack."""
     if not defaults:
         return list(map(convert, tails))
     return list((defaults | {tail[0]: convert(tail) for tail in tails}).values())
 
 
 def own_name(key: str, names: Sequence[str]) -> str:
-    """What a user's column is called beside ours."""
+    """Return what a user's column is called beside the columns `names`."""
     return f"metadata_{key}" if key in names else key

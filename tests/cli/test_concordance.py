@@ -28,6 +28,26 @@ def test_classes_and_words_narrow_the_search(lines):
     assert len(lines("--class", "noun", "--word", "new york", "--word", "bark")) == 1
 
 
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [
+        ("AND the", [("and the", "")]),
+        ("york", [("York", "noun.location")]),
+        ("cats sleep", [("cats sleep", "")]),
+        ("do*", [("Dogs", "noun.animal"), ("dogs", "noun.animal")]),
+    ],
+)
+def test_a_word_is_found_outside_spans_inside_one_and_across_two(lines, word, expected):
+    rows = lines("--word", word)
+    assert [(row["text"], row["supersense"]) for row in rows] == expected
+    assert all(TEXT[int(row["start"]) : int(row["end"])] == row["text"] for row in rows)
+
+
+def test_where_selects_lines(lines):
+    table = "id,text\n1,Dogs bark here\n2,Dogs bark there\n"
+    assert [row["id"] for row in lines("--word", "bark", "--where", "id>1", text=table)] == ["2"]
+
+
 def test_tokens_have_a_line_and_no_offsets(lines):
     (row,) = lines("--word", "cats", text="The\tDT\ncats\tNN\nsleep\tVB\n\nDogs\tNN\nbark\tVB\n")
     cells = [row[key] for key in ("start", "left", "right", "line", "token")]
@@ -53,7 +73,7 @@ def test_a_terminal_gets_aligned_lines_that_cannot_steer_it(run, pet_model, monk
     [
         ((), 1, "with --class, --word or both"),
         (("--class", "animal"), 1, "choose from noun.animal\n"),
-        (("--word", "unicorn"), 0, "No span matches"),
+        (("--word", "unicorn"), 0, "Nothing matches"),
     ],
 )
 def test_a_search_that_cannot_find_says_so(run, pet_model, arguments, status, message):

@@ -89,6 +89,27 @@ def test_groups_may_be_the_speakers_of_a_corpus(run, pet_model):
     assert [list(row.values())[:3] for row in rows] == [["A", "1", "4"], ["B", "1", "2"]]
 
 
+def test_groups_may_be_the_speakers_of_a_transcript(run, pet_model, tmp_path):
+    turns = [("Ann", "Dogs bark."), ("Bo", "The cats sleep."), ("Ann", "Dogs bark.")]
+    cues = [
+        f"00:0{number}.000 --> 00:0{number + 1}.000\n<v {speaker}>{text}\n\n"
+        for number, (speaker, text) in enumerate(turns)
+    ]
+    (tmp_path / "talk.vtt").write_text("WEBVTT\n\n" + "".join(cues))
+    arguments = "count", tmp_path / "talk.vtt", "-m", pet_model, "--wide"
+    rows = rows_of(run(*arguments, "--by", "speaker").out)
+    assert [list(row.values())[:3] for row in rows] == [["Ann", "1", "4"], ["Bo", "1", "3"]]
+    (row,) = rows_of(run(*arguments, "--where", "speaker=bo").out)
+    assert row["words"] == "3"
+
+
+def test_several_columns_are_crossed_in_a_table_with_no_header(run, pet_model):
+    text = "a,1,Dogs bark here\na,2,The cats sleep\na,1,Dogs bark here\n"
+    arguments = "--from", "table", "--no-header", "--by", "column1", "--by", "column2", "--wide"
+    rows = rows_of(run("count", "-", "-m", pet_model, *arguments, stdin=text).out)
+    assert [list(row.values())[:3] for row in rows] == [["a", "1", "2"], ["a", "2", "1"]]
+
+
 def test_a_column_that_is_missing_is_an_error(run, pet_model):
     result = run("count", "-", "-m", pet_model, "--by", "year", stdin="id,text\n1,Dogs bark now\n")
     assert (result.status, result.out) == (1, "")

@@ -31,10 +31,12 @@ def test_two_folders_are_compared_with_the_strongest_class_first(keyness):
     assert list(first.values())[:6] == ["noun.location", "town", "farm", "town", "15", "0"]
     assert (first["target_words"], first["reference_words"]) == ("54", "42")
     assert float(first["log_ratio"]) == pytest.approx(math.log2(15 / 54 / (0.5 / 42)), abs=1e-3)
-    assert (first["significant"], first["driving_words"]) == ("True", "new york (15 vs 0)")
+    assert (first["significant"], first["driving_words"]) == ("True", "new york (277.8 vs 0)")
     animals = next(row for row in rows if row["supersense"] == "noun.animal")
-    assert animals["driving_words"] == "dogs (0 vs 9), cats (3 vs 6)"
+    assert animals["driving_words"] == "dogs (0 vs 214.3), cats (55.6 vs 142.9)"
+    assert 0 < float(first["log_ratio_low"]) < float(first["log_ratio"])
     assert "Too few" not in result.err
+    assert "The unit of the test is the document" in result.err
 
 
 def test_by_folder_is_the_same_comparison(keyness):

@@ -42,7 +42,10 @@ def test_counts_are_the_models_spans_and_the_concordances_lines(model, frame, le
 
 
 def test_a_frame_gives_what_the_command_gives_for_its_file(run, model, frame, tmp_path):
-    assert run("keyness", REVIEWS, "--by", "verdict", "-o", tmp_path / "out.csv").status == 0
+    assert (
+        run("keyness", REVIEWS, "--by", "verdict", "-m", "en", "-o", tmp_path / "out.csv").status
+        == 0
+    )
     written = pandas.read_csv(tmp_path / "out.csv", keep_default_na=False)
     by_column = sensetag.keyness(frame, by="verdict", model=model)
     pandas.testing.assert_frame_equal(pandas.DataFrame(by_column), written)

@@ -1,0 +1,1 @@
+"""Counts, keyness, concordances and audits: numbers only. `reports` draws them."""
