@@ -1,4 +1,4 @@
-"""Times `en-large` against its encoder alone, under plain transformers in float32, on one core.
+"""Times `multi` against its encoder alone, under plain transformers in float32, on one core.
 
 python benchmarks/encoder_speed.py $DATA
 """
@@ -10,8 +10,7 @@ from pathlib import Path
 import torch
 
 import sensetag
-from sensetag.core import hub
-from sensetag.tagger.scorers import quantising
+from sensetag.wordspace.pretrained import PretrainedEncoder
 
 
 def seconds(work):
@@ -38,16 +37,16 @@ def main():
     tokens = sum(map(len, corpus))
 
     print("| Run | Tokens a CPU second | Against the peer | F1 |\n|---|--:|--:|--:|")
-    encoder = hub.open_encoder("FacebookAI/roberta-base")
-    peer, _ = seconds(lambda: plain(*encoder, corpus))
+    encoder = PretrainedEncoder("FacebookAI/xlm-roberta-base")
+    peer, _ = seconds(lambda: plain(encoder.tokeniser, encoder.body, corpus))
     print(f"| Plain transformers | {tokens / peer:.0f} | 1.00 | |", flush=True)
-    for name in ("`en-large`", "The same in float32"):
-        model = sensetag.load("en-large")
+    for name in ("`multi`", "The same in float32"):
+        model = sensetag.load("multi", "en")
         model.tag("The first call opens the encoder.")
         ours, labels = seconds(lambda model=model: model.label(corpus))
         f1 = sensetag.score(corpus, labels).overall.f1
         print(f"| {name} | {tokens / ours:.0f} | {peer / ours:.2f} | {f1:.2f} |", flush=True)
-        quantising.has_integer_kernels = lambda transformer: False
+        PretrainedEncoder.quantise = lambda encoder: False
 
 
 if __name__ == "__main__":

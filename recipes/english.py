@@ -1,23 +1,28 @@
 """Builds the built-in tagger `en`: `en-large` labels text, and a small network learns from it."""
 
 from collections import Counter
+from collections.abc import Container, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import sense_corpora as corpora
 import supplement
-from english_large import ENCODER, calibration_text, labelled_text
 from english_text import unlabelled_text
-from teaching import card, kept, labelled_by, open_teacher, read_options, sentence_of
+from teaching import card, labelled_by, labelled_text, read_options, saved_stage, sentence_of
 
+from sensetag.corpora.reading import read_corpus
 from sensetag.corpora.sentence import Sentence
-from sensetag.tagger import distilling
-from sensetag.tagger.calibration import fit_temperature
+from sensetag.tagger.distilling import train_student
 from sensetag.tagger.features.vectors import WordVectors
-from sensetag.tagger.learners.network import favour_names
 from sensetag.tagger.model import Model
 from sensetag.tagger.soft_targets import SoftTargets
+from sensetag.tagger.systems.cnn.learning import WARM_UP, Learner
+from sensetag.tagger.systems.task import Epoch, rate_factor
+from sensetag.tagger.training import fit_temperature
 from sensetag.wordspace.space import Space
 
-# How many times the student meets each labelled part in a pass.
+# How many times the student meets each labelled part in an epoch.
 REPEATS = {
     "SemCor train": 2,
     "WordNet's examples": 2,
@@ -27,60 +32,124 @@ REPEATS = {
     "informal copies": 2,
     "fragments": 2,
 }
-PASSES, NAME_WEIGHT = 9, 12
+EPOCHS = 9
+TOPIC_WIDTH = 80
 # A misspelt or archaic word is better left out of a count than put in a class by guesswork.
-SURE = 0.9
+MIN_CONFIDENCE_ON_STRANGE_WORDS = 0.9
+
+# The last epoch, which favours names.
+NAME_WEIGHT = 12
+LAST_RATE_FACTOR = 0.15
+LAST_WORD_DROPOUT = 0.15
+RARE_EXAMPLE_REPEATS = 30
 
 
-def late_targets(
-    labelled: dict[str, SoftTargets], everything: SoftTargets, counts: Counter[str]
+def calibration_text(data: Path) -> list[Sentence]:
+    """Return several genres, since a model is surer than it should be away from SemCor."""
+    semcor = read_corpus(data / "semcor/dev.tsv")
+    web = read_corpus(data / "names/web-dev.tsv")
+    novels = read_corpus(data / "names/novels-dev.tsv")
+    news = list(map(sentence_of, corpora.semeval_2007(data)))
+    return semcor[::8] + 4 * news + web[::3] + novels[::2]
+
+
+def without_guesses(targets: SoftTargets, words: Container[str]) -> SoftTargets:
+    """Return the targets with O on each of `words`, unless the teacher is sure of its label."""
+    is_listed = np.array([form in words for each in targets.sentences for form in each.forms])
+    is_guess = is_listed & (targets.shares[:, 0] < MIN_CONFIDENCE_ON_STRANGE_WORDS)
+    labels = targets.labels.copy()
+    shares = targets.shares.copy()
+    # O is label 0. The other columns need distinct labels, with no share.
+    labels[is_guess] = np.arange(labels.shape[1])
+    shares[is_guess] = 0
+    shares[is_guess, 0] = 1
+    return SoftTargets(targets.sentences, labels, shares)
+
+
+def has_no_name(forms: Sequence[str]) -> bool:
+    return all(form.islower() or not form.isalpha() or form == "I" for form in forms[1:])
+
+
+def name_targets(
+    by_source: dict[str, SoftTargets], everything: SoftTargets, counts: Counter[str]
 ) -> SoftTargets:
-    """Names that the student has never met, among a sample of what it already knows."""
+    """Return names that the student has never met, among a sample of what it already knows."""
 
-    def misspelt(form: str) -> list[str]:
+    def misspell_rare_name(form: str) -> list[str]:
         is_name = form[0].isupper() and form.isalpha() and counts[form.lower()] <= 3
         is_rare = len(form) > 3 and counts[form] < 40
         return [form[:3] + form[1] + form[3:] if is_name and is_rare else form]
 
-    random, web = np.random.default_rng(0), labelled["web names"]
-    strangers = web.respelt(misspelt)
+    random = np.random.default_rng(0)
+    web = by_source["web names"]
+    masc = by_source["MASC"]
+    new_names = web.respelt(misspell_rare_name)
     # Text that has no names goes into lower case too, or that case alone would suggest a name.
-    plain = labelled["MASC"].where(
-        lambda forms: all(form.islower() or not form.isalpha() or form == "I" for form in forms[1:])
-    )
-    lowered = SoftTargets.joined([strangers.sample(0.6, random), plain.sample(0.6, random)])
-    lowered = lowered.respelt(lambda form: [form.lower()])
-    others = labelled["MASC"].sample(0.2, random).respelt(misspelt), everything.sample(0.25, random)
-    return SoftTargets.joined([web, web, *3 * [strangers], lowered, *others])
+    nameless = masc.select(np.flatnonzero([has_no_name(each.forms) for each in masc.sentences]))
+    to_lower = SoftTargets.joined([new_names.sample(0.6, random), nameless.sample(0.6, random)])
+    parts = [
+        *2 * [web],
+        *3 * [new_names],
+        to_lower.respelt(lambda form: [form.lower()]),
+        masc.sample(0.2, random).respelt(misspell_rare_name),
+        everything.sample(0.25, random),
+    ]
+    return SoftTargets.joined(parts)
+
+
+def favour_names(model: Model, targets: SoftTargets) -> Model:
+    """Return the model after one more gentle epoch, in which a capitalised noun weighs more.
+
+    A strange name's probability is spread over many classes, so that O would otherwise win.
+    """
+    network = model.scorer.trainable()
+    corpus = model.features.encode(targets.sentences)
+    learner = Learner(network, corpus, model.decoder, np.random.default_rng(0))
+    learner.word_dropout = learner.word_dropout.clip(max=LAST_WORD_DROPOUT)
+    learner.embeddings.squares += 1
+    learner.class_vectors.squares += 1
+    is_noun = np.array([label.startswith("B-noun.") for label in model.decoder.labels])
+    for batch, probabilities, done in learner.steps(Epoch(1, 1), targets):
+        name_shares = np.where(batch.is_capitalised[batch.types], probabilities @ is_noun, 0)
+        weights = 1 + (NAME_WEIGHT - 1) * name_shares
+        learner.update(batch, probabilities, LAST_RATE_FACTOR * rate_factor(done, WARM_UP), weights)
+    return replace(model, scorer=network.quantised())
 
 
 def main() -> None:
     options = read_options(__doc__, "en")
-    data, work = options.data, options.work
-    teacher = open_teacher("en-large", ENCODER, work)
-    lexicon, space = teacher.features.lexicon, Space.load("en-window")
+    data = options.data
+    work = options.work
+    teacher = Model.load("en-large")
+    lexicon = teacher.features.lexicon
+    space = Space.load("en-window")
 
-    topics = WordVectors.from_space(space, 80)
-    unlabelled = kept(work / "en-text.pickle", lambda: unlabelled_text(data, lexicon, topics))
+    topics = WordVectors.from_space(space, TOPIC_WIDTH)
+    unlabelled = saved_stage(work, "English text", lambda: unlabelled_text(data, lexicon, topics))
     texts = {name: list(map(Sentence, text)) for name, text in unlabelled.items()}
     for name, part in labelled_text(data, lexicon).items():
         texts[name] = list(map(sentence_of, part.sentences))
-    labelled = {name: labelled_by(teacher, text, work) for name, text in texts.items()}
+    by_source = {name: labelled_by(teacher, text, work) for name, text in texts.items()}
+
     counts = Counter(form for text in texts.values() for each in text for form in each.forms)
-    strange = {
+    strange_words = {
         form
         for form, count in counts.items()
         if count == 1 and form.isalpha() and form.islower() and not lexicon.parts_of_speech(form)
     }
-    parts = [part for name, part in labelled.items() for _ in range(REPEATS.get(name, 1))]
-    targets = SoftTargets.joined(parts).without_guesses(strange, SURE)
+    parts = [part for name, part in by_source.items() for _ in range(REPEATS.get(name, 1))]
+    targets = without_guesses(SoftTargets.joined(parts), strange_words)
+    dev = calibration_text(data)
+    student = saved_stage(
+        work,
+        f"the student of {teacher.hash[:8]}",
+        lambda: train_student(targets, teacher, space=space, dev=dev, epochs=EPOCHS),
+    )
 
-    dev, first = calibration_text(data), work / f"{options.output.name}-{teacher.hash[:8]}"
-    if not first.exists():
-        distilling.learn(targets, teacher, space=space, dev=dev, passes=PASSES).save(first)
-    rare = list(map(sentence_of, supplement.examples("rare_examples.txt")))
-    late = [late_targets(labelled, targets, counts), *30 * [labelled_by(teacher, rare, work)]]
-    student = favour_names(Model.load(first), SoftTargets.joined(late), NAME_WEIGHT)
+    rare_examples = list(map(sentence_of, supplement.examples("rare_examples.txt")))
+    last_parts = [name_targets(by_source, targets, counts)]
+    last_parts += RARE_EXAMPLE_REPEATS * [labelled_by(teacher, rare_examples, work)]
+    student = favour_names(student, SoftTargets.joined(last_parts))
     student.temperature = fit_temperature(student, dev)
     student.provenance["corpus"] = list(texts)
     student.save(options.output, card("en"))

@@ -1,4 +1,4 @@
-"""Builds the built-in gloss vectors, which `en-large` and `multi` share.
+"""Builds the built-in gloss vectors, which `multi` and the training of networks read.
 
     python recipes/glosses.py $DATA
 
@@ -18,18 +18,21 @@ from sensetag.corpora.lexicons import synset_of
 from sensetag.corpora.wordnet.files import read_senses
 from sensetag.corpora.wordnet.graph import WordNet
 from sensetag.tagger.lexicon import synset_numbers
-from sensetag.tagger.lexicon.glosses import KIND, Glosses
+from sensetag.tagger.lexicon.synsets import GLOSSES_KIND, Glosses
 
 ENCODER = "sentence-transformers/all-mpnet-base-v2"
-WIDTH, PIECES = 256, 32
+WIDTH = 256
+MAX_PIECES = 32
+TEXTS_AT_A_TIME = 32
 # How much of its related synsets a vector takes in, since a gloss alone says little.
 RELATED_SHARE = 0.6
 # Fifteen levels compress to half the size of bytes.
-LEVELS = 7
+HIGHEST_LEVEL = 7
 CARD = Path(__file__).parent / "cards" / "glosses.md"
 
 
 def synset_names(wordnet: WordNet) -> list[str]:
+    """Return each synset's offset and PoS, such as `00001740-n`."""
     names = [""] * len(wordnet)
     by_key = {sense.key: synset_of(sense) for sense in read_senses()}
     for sense, synset in enumerate(wordnet.synset_of_sense.tolist()):
@@ -38,25 +41,27 @@ def synset_names(wordnet: WordNet) -> list[str]:
 
 
 def gloss_text(wordnet: WordNet, synset: int) -> str:
+    """Return a synset's first synonyms, its hypernym in brackets, and its definition."""
     hypernyms = wordnet.hypernyms.indices[slice(*wordnet.hypernyms.indptr[synset : synset + 2])]
     kind = f" ({wordnet.synonyms(hypernyms[0])[0]})" if len(hypernyms) else ""
     return f"{', '.join(wordnet.synonyms(synset)[:3])}{kind}: {wordnet.definition(synset)}"
 
 
 def encode(texts: list[str]) -> np.ndarray:
-    """Mean-pooled, normalised, centred and projected on the strongest components."""
+    """Return the texts' mean states on their principal components, shape (texts, WIDTH)."""
     import torch
 
-    from sensetag.core.hub import open_encoder
+    from sensetag.wordspace.pretrained import PretrainedEncoder
 
-    tokeniser, body = open_encoder(ENCODER)
+    encoder = PretrainedEncoder(ENCODER)
     order = np.argsort(list(map(len, texts)))
-    vectors = np.empty((len(texts), body.config.hidden_size), np.float32)
-    for rows in np.array_split(order, len(order) // 32 + 1):
-        options = {"padding": True, "truncation": True, "max_length": PIECES}
-        batch = tokeniser([texts[row] for row in rows], return_tensors="pt", **options)
+    vectors = np.empty((len(texts), encoder.width), np.float32)
+    for rows in np.array_split(order, len(order) // TEXTS_AT_A_TIME + 1):
+        options = {"padding": True, "truncation": True, "max_length": MAX_PIECES}
+        batch = encoder.tokeniser([texts[row] for row in rows], return_tensors="pt", **options)
         with torch.no_grad():
-            vectors[rows] = (body(**batch)[0] * batch.attention_mask[..., None]).sum(dim=1)
+            states = encoder.body(**batch.to(encoder.device)).last_hidden_state
+        vectors[rows] = (states * batch.attention_mask[..., None]).sum(dim=1).cpu()
     return PCA(WIDTH, random_state=0).fit_transform(normalize(vectors))
 
 
@@ -65,7 +70,8 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the data folder that docs/data.md describes")
     parser.add_argument("-o", "--output", type=Path, default=storage.BUILTIN / "glosses")
     options = parser.parse_args()
-    wordnet, path = WordNet.open(), options.data / "glosses/glosses.npz"
+    wordnet = WordNet.open()
+    path = options.data / "glosses/glosses.npz"
     names = synset_names(wordnet)
     if not path.exists():
         table = Quantised.of(encode([gloss_text(wordnet, at) for at in range(len(wordnet))]))
@@ -80,8 +86,8 @@ def main() -> None:
     vectors = normalize(vectors + RELATED_SHARE * normalize(wordnet.related @ vectors))
     numbers = synset_numbers(names)
     order = np.argsort(numbers)
-    with storage.create(options.output, KIND) as draft:
-        Glosses(numbers[order], Quantised.of(vectors[order], LEVELS)).write(draft)
+    with storage.create(options.output, GLOSSES_KIND) as draft:
+        Glosses(numbers[order], Quantised.of(vectors[order], HIGHEST_LEVEL)).write(draft)
         draft.provenance["encoder"] = ENCODER
         (draft.folder / "README.md").write_text(CARD.read_text(encoding="utf-8"), encoding="utf-8")
 

@@ -1,20 +1,18 @@
 """Builds the built-in tagger `it`: `multi` labels text, and a small network learns from it."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import sense_corpora as corpora
 from english_text import texts
-from multilingual import ENCODER, trust_wordnets_less
+from multilingual import trust_wordnets_less
 from selection import Forms, choose, prose
-from teaching import card, kept, labelled_by, open_teacher, read_options, sentence_of
+from teaching import card, labelled_by, read_options, saved_stage, sentence_of
 
-from sensetag.core.arrays import Quantised
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.text.words import word_key
-from sensetag.tagger import distilling
+from sensetag.tagger.distilling import train_student
 from sensetag.tagger.model import Model
 from sensetag.tagger.soft_targets import SoftTargets
 
@@ -24,9 +22,12 @@ SOURCES = {
     "Europarl": ("italian/europarl.txt.xz", 200_000),
     "novels": ("text/novels-it.jsonl.xz", 260_000),
 }
-GOLD_REPEATS, SPLIT_SHARE, PASSES = 8, 0.2, 10
-# So few levels lose nothing on the dev split, and keep the wheel under 70 MB.
-LEVELS = 15
+GOLD_REPEATS = 8
+# The share of the sentences that the student also meets with their contractions split.
+SPLIT_SHARE = 0.2
+EPOCHS = 10
+# So few levels lose nothing on the dev split, and keep the wheel small.
+HIGHEST_LEVEL = 15
 
 PREPOSITIONS = {"de": "di", "a": "a", "da": "da", "ne": "in", "su": "su", "co": "con"}
 ARTICLES = {"l": "il", "llo": "lo", "lla": "la", "i": "i", "gli": "gli", "lle": "le", "ll'": "l'"}
@@ -39,6 +40,7 @@ CONTRACTIONS = {
 
 
 def unlabelled_text(data: Path, teacher: Model) -> dict[str, list[Forms]]:
+    """Return the chosen sentences of each source."""
     chosen = {}
     for name, (path, tokens) in SOURCES.items():
         # Europarl sets its apostrophes apart: dell ' Unione.
@@ -49,34 +51,30 @@ def unlabelled_text(data: Path, teacher: Model) -> dict[str, list[Forms]]:
 
 
 def split_contraction(form: str) -> list[str]:
-    """Universal Dependencies splits `del` into `di il`, so the student sees it both ways."""
+    """Return a form's words as Universal Dependencies has them: `del` is `di il`."""
     first, *others = CONTRACTIONS.get(word_key(form), [form])
     return [first.capitalize() if others and form.istitle() else first, *others]
 
 
 def main() -> None:
     options = read_options(__doc__, "it")
-    data, work = options.data, options.work
-    teacher = open_teacher("multi", ENCODER, work, "it")
+    data = options.data
+    work = options.work
+    teacher = Model.load("multi", "it")
     # The student leans on the wordnet for rare words, so its teacher trusts that fully.
     trust_wordnets_less(teacher, steps=-1)
-    unlabelled = kept(work / "it-text.pickle", lambda: unlabelled_text(data, teacher))
+
+    unlabelled = saved_stage(work, "Italian text", lambda: unlabelled_text(data, teacher))
     text = [Sentence(forms) for part in unlabelled.values() for forms in part]
-    gold, dev = (
-        list(map(sentence_of, corpora.italian(data / f"italian/pmb-{split}.tsv")))
-        for split in ("train", "dev")
-    )
+    gold = list(map(sentence_of, corpora.italian(data / "italian/pmb-train.tsv")))
+    dev = list(map(sentence_of, corpora.italian(data / "italian/pmb-dev.tsv")))
     parts = [labelled_by(teacher, text, work)]
-    targets = SoftTargets.joined(parts + GOLD_REPEATS * [SoftTargets.given_by(teacher, gold)])
+    parts += GOLD_REPEATS * [SoftTargets.given_by(teacher.tagger, gold)]
+    targets = SoftTargets.joined(parts)
     copies = targets.sample(SPLIT_SHARE, np.random.default_rng(1)).respelt(split_contraction)
-    student = distilling.learn(
-        SoftTargets.joined([targets, copies]), teacher, dev=dev, passes=PASSES
-    )
-    network = student.scorer.unrounded()
-    tables = {
-        name: Quantised.of(getattr(network, name), LEVELS) for name in ("embeddings", "senses")
-    }
-    student.scorer = replace(network, **tables)
+
+    student = train_student(SoftTargets.joined([targets, copies]), teacher, dev=dev, epochs=EPOCHS)
+    student.scorer = student.scorer.trainable().quantised(HIGHEST_LEVEL)
     student.provenance["corpus"] = [*unlabelled, "Parallel Meaning Bank train"]
     student.save(options.output, card("it"))
 

@@ -1,41 +1,113 @@
-"""Builds the built-in tagger `multi`: a head on xlm-roberta-base, which stays frozen."""
+"""Builds the built-in tagger `multi`: two heads on xlm-roberta-base, which stays frozen."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
+import numpy as np
 import sense_corpora as corpora
 import supplement
-from english_large import labelled_text
-from teaching import Part, RememberingEncoder, card, read_options, sentence_of, train_teacher
+from teaching import Part, card, labelled_text, read_options, sentence_of
 
+from sensetag.corpora.labels import SUPERSENSES
+from sensetag.corpora.sentence import Sentence
+from sensetag.tagger.decoder import Decoder
+from sensetag.tagger.lexicon import Lexicon, synset_numbers
 from sensetag.tagger.lexicon.any_language import wordnet_of
 from sensetag.tagger.model import Model
+from sensetag.tagger.systems import frozen
+from sensetag.tagger.systems.task import Task
+from sensetag.tagger.training import describe_corpus, finish
 
 ENCODER = "FacebookAI/xlm-roberta-base"
-# Other wordnets lack much of what the English one has.
-HIDDEN_LEMMAS, HIDDEN_SENSES = 0.08, 0.1
+EPOCHS = 6
+HEADS = 2
 ITALIAN_REPEATS = 6
-PASSES, HEADS = 6, 2
+# Other wordnets lack much of what the English one has, so each epoch drops these shares.
+LEMMA_DROPOUT = 0.08
+SENSE_DROPOUT = 0.1
 # Chosen on the Parallel Meaning Bank's dev split.
-SHARE_FACTOR, OUTSIDE_PENALTY = 0.7, 0.5
+SHARE_FACTOR = 0.7
+OUTSIDE_PENALTY = 0.5
 
 
 def training_text(data: Path) -> dict[str, Part]:
-    english, italian = (wordnet_of(code, supplement.new_classes()) for code in ("en", "it"))
+    english = wordnet_of("en", supplement.new_classes())
+    italian = wordnet_of("it", supplement.new_classes())
     parts = labelled_text(data, english)
-    del parts["split pronouns"], parts["informal copies"], parts["SemCor brownv"]
+
+    def keep(name: str, sentences: Sequence[corpora.Words]) -> None:
+        parts[name] = parts[name]._replace(sentences=sentences)
+
+    for name in ("split pronouns", "informal copies", "SemCor brownv"):
+        del parts[name]
     for name in ("web names", "novels' names"):
-        named = [each for each in parts[name].sentences if any("-" in w.label for w in each)]
-        parts[name] = parts[name]._replace(sentences=named[::2])
-    parts["fragments"] = parts["fragments"]._replace(sentences=parts["fragments"].sentences[::2])
-    semcor = parts["SemCor train"]
-    parts["SemCor train"] = semcor._replace(sentences=list(map(corpora.without_copulas, semcor[0])))
+        with_span = [
+            words for words in parts[name].sentences if any("-" in word.label for word in words)
+        ]
+        keep(name, with_span[::2])
+    keep("fragments", parts["fragments"].sentences[::2])
+    keep("SemCor train", list(map(corpora.without_copulas, parts["SemCor train"].sentences)))
     gold = corpora.italian(data / "italian/pmb-train.tsv")
     gold = ITALIAN_REPEATS * gold + list(supplement.fragments(gold))
     return parts | {"Parallel Meaning Bank train": Part(gold, italian)}
 
 
+def thinned(lexicon: Lexicon, random: np.random.Generator) -> Lexicon:
+    """Return the lexicon without a random share of its single words, and of all its senses."""
+    lemma_count, pos_count = lexicon.sizes.shape
+    slot_of_sense = np.repeat(np.arange(lexicon.sizes.size), lexicon.sizes.ravel())
+    keeps_lemma = random.random(lemma_count) >= LEMMA_DROPOUT
+    keeps_lemma |= [" " in lemma for lemma in lexicon.lemmas]
+    is_kept = keeps_lemma[slot_of_sense // pos_count]
+    is_kept &= random.random(len(slot_of_sense)) >= SENSE_DROPOUT
+    sizes = np.bincount(slot_of_sense[is_kept], minlength=lexicon.sizes.size)
+    return replace(
+        lexicon,
+        sizes=sizes.reshape(lexicon.sizes.shape),
+        sense_classes=lexicon.sense_classes[is_kept],
+        sense_weights=lexicon.sense_weights[is_kept],
+        sense_synsets=lexicon.sense_synsets[is_kept],
+    )
+
+
+def supervision_of(parts: Sequence[Part]) -> frozen.Supervision:
+    def draw_lexicons(random: np.random.Generator) -> frozen.LexiconParts:
+        drawn = []
+        for _, group in groupby(parts, lambda part: part.lexicon.name):
+            same_language = list(group)
+            count = sum(len(part.sentences) for part in same_language)
+            drawn.append((count, thinned(same_language[0].lexicon, random)))
+        return drawn
+
+    names = [word.synset for part in parts for words in part.sentences for word in words]
+    synsets = np.full(len(names), -1)
+    synsets[list(map(bool, names))] = synset_numbers(filter(None, names))
+    token_counts = [sum(map(len, part.sentences)) for part in parts]
+    weights = np.repeat([part.weight for part in parts], token_counts)
+    return frozen.Supervision(synsets, weights, draw_lexicons)
+
+
+def train_heads(parts: dict[str, Part], dev: Sequence[Sentence]) -> Model:
+    sentences = [sentence_of(words) for part in parts.values() for words in part.sentences]
+    task = Task(
+        system="encoder",
+        sentences=sentences,
+        decoder=Decoder(sorted(SUPERSENSES)),
+        dev=dev,
+        lexicon=parts["SemCor train"].lexicon,
+        encoder=ENCODER,
+        epochs=EPOCHS,
+    )
+    tagger = frozen.train(task, supervision_of(list(parts.values())), HEADS)
+    record = describe_corpus(sentences) | {"corpus": list(parts), "encoder": ENCODER}
+    return finish(tagger, task, None, record)
+
+
 def trust_wordnets_less(model: Model, steps: int = 1) -> None:
-    for head in (model.scorer.head, *model.scorer.other_heads):
+    """Weaken the senses' vote for their classes. A step of -1 undoes one."""
+    for head in model.scorer.heads:
         head.share_weight.data *= SHARE_FACTOR**steps
         # Less for the senses' classes is more for O, which this takes back.
         head.output.bias.data[0] -= steps * OUTSIDE_PENALTY
@@ -43,11 +115,12 @@ def trust_wordnets_less(model: Model, steps: int = 1) -> None:
 
 def main() -> None:
     options = read_options(__doc__, "multi")
-    parts, encoder = training_text(options.data), RememberingEncoder(ENCODER, options.work)
     news = list(map(sentence_of, corpora.semeval_2007(options.data)))
-    model = train_teacher(parts, encoder, HIDDEN_LEMMAS, HIDDEN_SENSES, news, PASSES, HEADS)
+    model = train_heads(training_text(options.data), news)
     trust_wordnets_less(model)
-    model.language, model.new_classes = None, supplement.new_classes()
+    model.scorer.is_builtin = True
+    model.pools_names = True
+    model.new_classes = supplement.new_classes()
     model.save(options.output, card("multi"))
 
 

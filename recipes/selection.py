@@ -1,7 +1,7 @@
 """Chooses the text that a teacher labels, so that rare senses and names are met often."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import chain, count
 
 import numpy as np
@@ -14,68 +14,96 @@ from sensetag.corpora.text.words import word_key
 from sensetag.tagger.features.vectors import WordVectors
 from sensetag.tagger.lexicon import Lexicon
 
-SHORTEST, LONGEST = 5, 40
-TOPICS, ROUNDS = 12, 80
-NAME_WORTH, OTHER_WORTH = 0.6, 0.15
+MIN_LENGTH = 5
+MAX_LENGTH = 40
+MIN_LOWER_CASE_SHARE = 0.4
+TOPICS = 12
+ROUNDS = 80
+# An ambiguous word is worth from 1 to the root of 3.
+NAME_WORTH = 0.6
+OTHER_WORTH = 0.15
+WORDS_AT_A_TIME = 50_000
 
 Forms = tuple[str, ...]
 
 
 def prose(paragraphs: Iterable[str], tokeniser: Tokeniser) -> list[Forms]:
-    """The distinct sentences of some paragraphs, without lists and headings."""
-    spellings: dict[str, str] = {}
-    return list(
-        dict.fromkeys(
-            tuple(map(spellings.setdefault, forms, forms))
-            for paragraph in paragraphs
-            for forms in (sentence.forms for sentence in tokeniser.sentences(paragraph))
-            if SHORTEST <= len(forms) <= LONGEST
-            and sum(map(str.islower, forms)) >= 0.4 * len(forms)
-            and not forms[-1].isalnum()
-        )
+    """Return the distinct sentences of some paragraphs, without lists and headings."""
+    # Equal forms share one string, which saves most of the memory.
+    shared: dict[str, str] = {}
+    sentences: dict[Forms, None] = {}
+    for paragraph in paragraphs:
+        for sentence in tokeniser.sentences(paragraph):
+            if is_prose(sentence.forms):
+                sentences[tuple(shared.setdefault(form, form) for form in sentence.forms)] = None
+    return list(sentences)
+
+
+def is_prose(forms: Sequence[str]) -> bool:
+    return (
+        MIN_LENGTH <= len(forms) <= MAX_LENGTH
+        and sum(map(str.islower, forms)) >= MIN_LOWER_CASE_SHARE * len(forms)
+        and not forms[-1].isalnum()
     )
+
+
+def ambiguity_of(keys: Sequence[str], lexicon: Lexicon) -> np.ndarray:
+    """Return the root of each word's number of classes beyond the first, up to three."""
+    class_counts = []
+    for start in range(0, len(keys), WORDS_AT_A_TIME):
+        profiles = lexicon.look_up(keys[start : start + WORDS_AT_A_TIME]).profiles
+        class_counts.append(np.count_nonzero(profiles[:, : len(lexicon.classes)], axis=1))
+    return np.sqrt(np.clip(np.concatenate(class_counts) - 1, 0, 3))
 
 
 def choose(
     pool: list[Forms], tokens: int, lexicon: Lexicon, vectors: WordVectors | None
 ) -> list[Forms]:
-    """About `tokens` of the pool, taking first the sentences whose words are still seldom met.
+    """Return about `tokens` of the pool, taking first the sentences whose words are seldom met.
 
-    An ambiguous word counts apart in each topic, since its rarer senses keep other company.
+    With `vectors`, sentences are clustered into topics, and an ambiguous word counts apart in each,
+    since its rarer senses keep other company.
     """
     numbers: dict[str, int] = defaultdict(count().__next__)
+    word_of_token = np.fromiter(map(numbers.__getitem__, chain.from_iterable(pool)), np.int64)
     lengths = np.array(list(map(len, pool)))
-    words = np.fromiter(map(numbers.__getitem__, chain.from_iterable(pool)), np.int64)
-    sentences = np.repeat(np.arange(len(pool)), lengths)
+    sentence_of_token = np.repeat(np.arange(len(pool)), lengths)
     keys = list(map(word_key, numbers))
-    frequencies = np.bincount(words)
+    frequencies = np.bincount(word_of_token)
 
-    parts = [lexicon.look_up(keys[at : at + 50_000]) for at in range(0, len(keys), 50_000)]
-    shares = np.vstack([part.profiles[:, : len(lexicon.classes)] for part in parts])
-    ambiguity = np.sqrt(np.clip(np.count_nonzero(shares, axis=1) - 1, 0, 3))
-    lower_case = Counter(dict(zip(numbers, frequencies.tolist(), strict=True)))
-    is_name = np.array([lower_case[key] < n for key, n in zip(keys, frequencies, strict=True)])
+    # A name is commoner than its own lower case.
+    key_frequencies = [frequencies[numbers[key]] if key in numbers else 0 for key in keys]
+    is_name = key_frequencies < frequencies
+    ambiguity = ambiguity_of(keys, lexicon)
     worth = np.where(is_name, NAME_WORTH, np.maximum(ambiguity, OTHER_WORTH))
-    worth *= [key[0].isalpha() for key in keys] * np.log(np.minimum(frequencies, 300))
+    worth *= np.log(np.minimum(frequencies, 300))
+    worth[[not key[0].isalpha() for key in keys]] = 0
 
     topics = np.zeros(len(pool), np.int64)
     if vectors:
-        weights = 1 / (1 + 1e4 * frequencies / len(words))
-        bags = sparse.csr_array((weights[words].astype(np.float32), (sentences, words)))
-        meanings = normalize(bags @ vectors.of(keys))
-        topics = MiniBatchKMeans(TOPICS, random_state=0, n_init=3).fit_predict(meanings)
-    by_topic = (ambiguity > 0) & ~is_name
-    uses = words * TOPICS + topics[sentences] * by_topic[words]
-    has = sparse.csr_array((np.ones(len(uses), np.float32), (sentences, uses))).sign()
-    worth = np.repeat(worth * np.where(by_topic, 0.5, 1), TOPICS)[: has.shape[1]]
+        # Smooth inverse frequency (Arora et al. 2017).
+        weights = (1 / (1 + 1e4 * frequencies / len(word_of_token))).astype(np.float32)
+        bags = sparse.csr_array((weights[word_of_token], (sentence_of_token, word_of_token)))
+        clustering = MiniBatchKMeans(TOPICS, random_state=0, n_init=3)
+        topics = clustering.fit_predict(normalize(bags @ vectors.of(keys)))
 
-    met, is_chosen = np.zeros(has.shape[1]), np.zeros(len(pool), bool)
+    # A *use* is a word in a topic. A word that does not count by topic has only topic 0.
+    counts_by_topic = (ambiguity > 0) & ~is_name
+    topic_of_token = np.where(counts_by_topic[word_of_token], topics[sentence_of_token], 0)
+    uses = word_of_token * TOPICS + topic_of_token
+    ones = np.ones(len(uses), np.float32)
+    has_use = sparse.csr_array((ones, (sentence_of_token, uses))).sign()
+    use_worth = np.repeat(np.where(counts_by_topic, worth / 2, worth), TOPICS)[: has_use.shape[1]]
+
+    times_met = np.zeros(has_use.shape[1])
+    is_chosen = np.zeros(len(pool), bool)
     random = np.random.default_rng(0)
     for _ in range(ROUNDS):
+        gains = has_use @ (use_worth / (1 + times_met)) / (lengths + 4)
         # Noise keeps one round from filling up with a single word.
-        gains = has @ (worth / (1 + met)) / (lengths + 4) * random.uniform(0.5, 1, len(pool))
-        order = np.flatnonzero(~is_chosen)[np.argsort(-gains[~is_chosen])]
-        taken = order[: np.searchsorted(np.cumsum(lengths[order]), tokens / ROUNDS) + 1]
+        gains *= random.uniform(0.5, 1, len(pool))
+        best_first = np.flatnonzero(~is_chosen)[np.argsort(-gains[~is_chosen])]
+        taken = best_first[: np.searchsorted(np.cumsum(lengths[best_first]), tokens / ROUNDS) + 1]
         is_chosen[taken] = True
-        met += has[taken].sum(axis=0)
-    return [pool[at] for at in np.flatnonzero(is_chosen)]
+        times_met += has_use[taken].sum(axis=0)
+    return [pool[number] for number in np.flatnonzero(is_chosen)]

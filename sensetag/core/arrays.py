@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -35,6 +36,15 @@ def ranges(starts: Integers, lengths: Integers) -> Integers:
     """
     numbers: Integers = np.repeat(starts - starts_of(lengths), lengths) + np.arange(lengths.sum())
     return numbers
+
+
+def sentence_slices(lengths: Integers, tokens: int) -> list[slice]:
+    """Return slices of consecutive sentences, with about `tokens` tokens in each."""
+    if not len(lengths):
+        return []
+    groups = starts_of(lengths) // tokens
+    cuts = np.flatnonzero(np.diff(groups)) + 1
+    return [slice(start, stop) for start, stop in pairwise([0, *cuts.tolist(), len(lengths)])]
 
 
 def hash_runs(hashes: Integers, starts: Integers, lengths: Integers) -> Integers:

@@ -2,22 +2,25 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
+from scipy.special import logsumexp
 
 import sensetag
 from sensetag.corpora.lexicons import Entry
 from sensetag.corpora.sentence import Sentence
+from sensetag.migrations.network import AllTokenNetwork
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import Features
-from sensetag.tagger.features.candidate_classes import CandidateClasses as Rivals
+from sensetag.tagger.features.candidate_classes import CandidateClasses
 from sensetag.tagger.features.inputs import Inputs
-from sensetag.tagger.learners.backpropagation import backpropagate, score_gradient
-from sensetag.tagger.learners.network import first_network
 from sensetag.tagger.lexicon import Lexicon
-from sensetag.tagger.lexicon.glosses import Glosses
+from sensetag.tagger.lexicon.synsets import Glosses
 from sensetag.tagger.soft_targets import SoftTargets
+from sensetag.tagger.systems.cnn.learning import backpropagate, initial_network, score_gradient
+from sensetag.tagger.systems.cnn.network import Network
 from sensetag.tagger.training import train
 
 
@@ -46,7 +49,7 @@ def test_the_student_imitates_the_teacher_and_needs_no_training_library(
         f"import sys, sensetag; sensetag.load({str(folder)!r}).tag('a dog'); print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"torch", "numba", "sklearn", "scipy", "nltk"} & set(modules)
+    assert not {"torch", "sklearn", "scipy", "nltk"} & set(modules)
 
 
 def test_labels_in_the_text_are_ignored_and_reading_stops_at_the_limit(run, teacher, tmp_path):
@@ -73,17 +76,21 @@ def test_faults_lose_nothing(run, teacher, tmp_path):
 
 def test_soft_targets_keep_gold_labels_and_follow_split_words(teacher):
     model = sensetag.load(teacher)
-    targets = SoftTargets.given_by(model, [Sentence(["the", "dog"], labels=["B-noun.food", "_"])])
+    targets = SoftTargets.given_by(
+        model.tagger, [Sentence(["the", "dog"], labels=["B-noun.food", "_"])]
+    )
     targets = targets.respelt(lambda form: ["th", "e"] if form == "the" else [form])
-    best = targets.targets(np.arange(3), len(model.decoder.labels)).argmax(axis=1)
+    best = targets.probabilities(np.arange(3), len(model.decoder.labels)).argmax(axis=1)
     assert targets.sentences[0].forms == ["th", "e", "dog"]
     assert [model.decoder.labels[number] for number in best] == ["B-noun.food"] * 2 + [
         "B-noun.animal"
     ]
 
 
-def test_backpropagation_agrees_with_finite_differences(corpus):
-    random, decoder = np.random.default_rng(0), Decoder(["noun.animal", "noun.food"])
+@pytest.mark.parametrize("kind", [Network, AllTokenNetwork])
+def test_backpropagation_agrees_with_finite_differences(kind, corpus):
+    random = np.random.default_rng(0)
+    decoder = Decoder(["noun.animal", "noun.food"])
     lexicon = Lexicon.of(
         [
             Entry(word, "n", name, 1.0, synset)
@@ -92,38 +99,62 @@ def test_backpropagation_agrees_with_finite_differences(corpus):
         ],
         "two senses",
     )
-    rivals, senses = Rivals.of(lexicon, Glosses.builtin(), 8)
-    features = replace(Features.fit(corpus, ["word"], Inputs(), lexicon), candidate_classes=rivals)
+    candidates, class_vectors = CandidateClasses.of(lexicon, Glosses.builtin(), 8)
+    features = Features.fit(corpus, ["word"], Inputs(), lexicon)
+    features = replace(features, candidate_classes=candidates)
     batch = features.encode(corpus[:3])
     plain_words = np.isin(["", "", *features.values["word"]], ["the", "."])
-    network = first_network(features, decoder, plain_words, senses, random)
-    places = network.places(batch)
-    assert len(places.ambiguous) > 2
-    inputs = random.standard_normal(network.inputs(batch.attributes, batch.dense).shape, np.float32)
-    inputs *= 0.3
-    targets = np.eye(5, dtype=np.float32)[random.integers(0, 3, len(batch.types))]
+    network = kind(**vars(initial_network(features, decoder, plain_words, class_vectors, random)))
+    far = 0.1 * random.standard_normal((32 * len(kind.far_window), 64), np.float32)
+    network.weights = network.weights._replace(far=far)
+    network.embeddings[:] = 0.3 * random.standard_normal(network.embeddings.shape)
 
-    def scores():
-        messages = network.blank_messages(len(inputs))
-        outputs = network.type_layers(inputs, messages[:, :-1]).outputs
-        totals, content = outputs[0][batch.types], np.empty_like(targets[places.tokens])
-        network.output_layer(outputs, network.token_layers(messages, places).final, places, content)
-        totals[places.tokens] = content
-        return totals
+    # Any loss will do, and a linear one has no curvature to blur the differences.
+    grad_scores = random.standard_normal((len(batch.types), 5), np.float32)
 
-    of_scores = score_gradient(decoder, scores(), batch.lengths, targets)
-    gradients, of_embedded, [(rows, of_rows)] = backpropagate(
-        network, decoder, batch, inputs, targets, lambda shape: np.float32(1)
-    )
-    of_senses = np.zeros_like(senses)
-    np.add.at(of_senses, rows[:, 0], of_rows)
-    of_senses[0] = 0  # The padding never learns.
-    arrays = *network.weights, inputs[:, : of_embedded.shape[1]], senses
-    for array, gradient in zip(arrays, (*gradients, of_embedded, of_senses), strict=True):
-        step = 1e-3 * gradient / np.linalg.norm(gradient)
-        array += step
-        above = scores()
-        array -= 2 * step
-        change = ((above - scores()) * of_scores).sum() / 2
-        array += step
-        assert change == pytest.approx((gradient * step).sum(), rel=0.03)
+    def loss():
+        scores = replace(network).scores(batch).at()
+        return np.sum(scores * grad_scores, dtype=np.float64)
+
+    inputs = network.inputs(batch.attributes, batch.dense)
+    grads = backpropagate(network, batch, inputs, lambda _: grad_scores, lambda _: np.float32(1))
+    assert np.count_nonzero(grads.class_rows) > 4
+    grad_embeddings = np.zeros_like(network.embeddings)
+    np.add.at(grad_embeddings, batch.attributes[:, 0], grads.embedded)
+    grad_class_vectors = np.zeros_like(class_vectors)
+    np.add.at(grad_class_vectors, grads.class_rows, grads.class_vectors)
+
+    # Row 0 of the class vectors is padding, which never learns.
+    arrays = [*network.weights, network.embeddings, class_vectors[1:]]
+    gradients = [*grads.weights, grad_embeddings, grad_class_vectors[1:]]
+    for array, gradient in zip(arrays, gradients, strict=True):
+        expected = []
+        found = []
+        for _ in range(9):
+            step = 2e-5 * random.standard_normal(array.shape, np.float32)
+            array += step
+            above = loss()
+            array -= 2 * step
+            found.append((above - loss()) / 2)
+            array += step
+            expected.append(np.sum(gradient * step))
+        # The median, since a step now and then crosses the kink of a ReLU.
+        assert np.median(np.abs(np.subtract(found, expected))) < 0.02 * np.std(found)
+
+
+def test_the_gradient_of_the_scores_is_that_of_the_two_cross_entropies():
+    random = np.random.default_rng(0)
+    decoder = Decoder(["a"])
+    scores = random.standard_normal((3, 3))
+    gold = [1, 2, 0]
+    paths = [path for path in product(range(3), repeat=3) if (0, 2) not in pairwise((0, *path))]
+
+    def loss(scores):
+        gold_score = scores[range(3), gold].sum()
+        crf = logsumexp([scores[range(3), path].sum() for path in paths]) - gold_score
+        return (crf + logsumexp(scores, axis=1).sum() - gold_score) / 2
+
+    gradient = score_gradient(decoder, scores, np.array([3]), np.eye(3)[gold])
+    for step in 1e-4 * random.standard_normal((5, 3, 3)):
+        change = (loss(scores + step) - loss(scores - step)) / 2
+        assert change == pytest.approx(np.sum(gradient * step), rel=1e-3)

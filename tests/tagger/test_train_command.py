@@ -24,11 +24,11 @@ def test_train_tag_and_score(run, corpus_file, mini_wordnet, tmp_path):
     ("options", "message"),
     [
         ("--system closed-chunker --lexicon wordnet", "uses no lexicon"),
-        ("--system open-chunker", "add --lexicon wordnet"),
-        ("--system open-svm --lexicon wordnet", "add --space DIR"),
+        ("--system open-chunker", "add `--lexicon wordnet`"),
+        ("--system open-chunker --lexicon wordnet --space en-window", "leave out --space"),
         ("--system crf", "no system 'crf'"),
-        ("--encoder gpt2", "add --system encoder"),
-        ("--fine-tune", "add --system encoder, or drop --fine-tune"),
+        ("--encoder gpt2", "add `--system encoder`"),
+        ("--fine-tune", "add `--system encoder`, or drop --fine-tune"),
         ("--init nowhere", "nowhere is not a sensetag model"),
         ("--init en --lexicon wordnet", "drop --lexicon"),
         ("--init en --use form", "drop --use"),
@@ -100,3 +100,20 @@ def test_a_failed_training_leaves_the_earlier_model_whole(fault, corpus_file, pe
     assert process.returncode != 0
     assert sensetag.load(folder).hash == sensetag.load(pet_model).hash
     assert list(tmp_path.iterdir()) == [folder]
+
+
+@pytest.mark.parametrize("free_bytes", [20, 1000, 9000])
+def test_a_full_disk_ends_a_chunkers_training_in_one_line(free_bytes, corpus_file, tmp_path):
+    command = [sys.executable, "-B", "-m", "sensetag", "train", corpus_file, "-o", tmp_path / "a"]
+    result = subprocess.run(
+        [*command, "--system", "closed-chunker"],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (free_bytes, free_bytes)),
+    )
+    note_on_columns, line = result.stderr.splitlines()
+    assert "read as tab-separated" in note_on_columns
+    assert result.returncode == 1
+    assert "CRFsuite could not finish" in line
+    assert "TMPDIR" in line
+    assert not list(tmp_path.iterdir())

@@ -1,3 +1,4 @@
+import ctypes
 import pickle
 from dataclasses import replace
 
@@ -8,7 +9,8 @@ import sensetag
 from sensetag.core.errors import SensetagError
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.features.attributes import WordTypes, recognise_tagset
-from sensetag.tagger.training import RESOURCES, train
+from sensetag.tagger.systems import TRAINABLE
+from sensetag.tagger.training import train
 from sensetag.wordspace.space import Space
 
 LEARNERS = ["closed-chunker", "open-chunker", "open-svm", "linear"]
@@ -17,9 +19,9 @@ LEARNERS = ["closed-chunker", "open-chunker", "open-svm", "linear"]
 @pytest.fixture
 def trained(corpus, lexicon, space):
     def trained(system, sentences=corpus, **options):
-        needs = RESOURCES[system]
+        needs = TRAINABLE[system]
         options.setdefault("lexicon", lexicon if needs.lexicon == "required" else None)
-        options.setdefault("space", space if needs.space == "required" else None)
+        options.setdefault("space", space if system == "open-svm" else None)
         return train(sentences, system, **options)
 
     return trained
@@ -98,7 +100,7 @@ def test_alternatives_are_no_class_of_their_own():
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_weights_that_stop_being_finite_give_no_model(corpus, monkeypatch):
-    monkeypatch.setattr("sensetag.tagger.learners.linear._RATE", np.inf)
+    monkeypatch.setattr("sensetag.tagger.systems.linear._RATE", np.inf)
     with pytest.raises(SensetagError, match="no longer finite"):
         train(corpus, passes=2)
 
@@ -205,3 +207,40 @@ def test_forgetting_the_remembered_units_changes_nothing(trained, lexicon, corpu
     model = pickle.loads(pickle.dumps(model))
     found = np.vstack([model.scores([sentence]) for sentence in corpus])
     assert found == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_svm_trains_without_a_space(trained, corpus):
+    model = trained("open-svm", space=None)
+    assert model.label(corpus) == gold(corpus)
+    assert model.features.vectors is None
+    assert "space" not in model.provenance
+
+
+@pytest.mark.parametrize("system", LEARNERS)
+def test_training_leaves_the_c_librarys_generator_alone(system, trained):
+    libc = ctypes.CDLL(None)
+    libc.srand(7)
+    expected = libc.rand()
+    libc.srand(7)
+    trained(system, passes=1)
+    assert libc.rand() == expected
+
+
+ITALIAN = "Il cane non è con il gatto , che dorme nella casa della nonna per sempre ."
+
+
+def test_a_resource_in_another_language_is_refused_and_the_right_one_named(lexicon, corpus):
+    words = ITALIAN.split()
+    italian = [Sentence(words, labels=["O", "B-noun.animal"] + ["O"] * (len(words) - 2))]
+    with pytest.raises(
+        SensetagError, match=r'in Italian.*in English: give `lexicon="wordnet:ita"`'
+    ):
+        train(italian, lexicon=lexicon)
+    with pytest.raises(SensetagError, match=r"space is in English.*from text in Italian"):
+        train(italian, space="en-window")
+    with pytest.raises(SensetagError, match='give `lexicon="wordnet:spa"`'):
+        train(corpus, lexicon=lexicon, language="Spanish")
+    with pytest.raises(SensetagError, match='give `lexicon="wordnet"`'):
+        train(corpus, lexicon=replace(lexicon, language="it"), language="en")
+    with pytest.raises(SensetagError, match='give `lexicon="wordnet:ita"`'):
+        sensetag.distil(train(italian), italian, lexicon=lexicon)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from sensetag.core.arrays import Booleans, Floats, Integers, ranges, starts_of
+from sensetag.core.arrays import sentence_slices as sentence_slices  # MOVED
 from sensetag.corpora.sentence import Sentence
 
 # The fields of `Batch` that have a row for each type.
@@ -113,15 +113,6 @@ def shifted(
         positions = positions.take(tokens)
     neighbours: Integers = np.add.outer(offsets, positions)
     return padded.take(neighbours)
-
-
-def sentence_slices(lengths: Integers, tokens: int) -> list[slice]:
-    """Return slices of consecutive sentences, with about `tokens` tokens in each."""
-    if not len(lengths):
-        return []
-    groups = starts_of(lengths) // tokens
-    cuts = np.flatnonzero(np.diff(groups)) + 1
-    return [slice(start, stop) for start, stop in pairwise([0, *cuts.tolist(), len(lengths)])]
 
 
 def minibatches(lengths: Integers, tokens: int, random: np.random.Generator) -> list[Integers]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from typing import Any
@@ -106,12 +106,8 @@ class Inputs:
             return {"form": word_types}
         return {name: [word[index] for word in word_types] for index, name in enumerate(names)}
 
-    def _gazetteer_labels(
-        self, gazetteer: Gazetteer, sentences: Sequence[Sentence]
-    ) -> Iterator[str]:
-        for sentence in sentences:
-            lemmas = sentence.lemmas if "lemma" in self.columns else None
-            yield from gazetteer.matches(sentence.forms, lemmas)
+    def _gazetteer_labels(self, gazetteer: Gazetteer, sentences: Sequence[Sentence]) -> list[str]:
+        return gazetteer.labels(sentences, use_lemmas="lemma" in self.columns)
 
     def _required(self, sentence: Sentence, name: str) -> Column:
         column = _column(sentence, name)
@@ -189,7 +185,8 @@ def usual_columns(sentences: Sequence[Sentence]) -> list[str]:
     usual = [name for name in _STANDARD if all(_column(sentence, name) for sentence in sentences)]
     own = _own_columns(sentences)
     if own:
-        logger.info("to learn from %s too, give --use %s", ", ".join(own), ",".join(usual + own))
+        option = Option("use", ",".join(usual + own))
+        logger.info("to learn from %s too, give %s", ", ".join(own), option)
     return usual
 
 

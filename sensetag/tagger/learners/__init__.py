@@ -1,1 +1,1 @@
-"""What only training needs. Each learner ends with one of the scorers."""
+# MOVED

@@ -1,1 +1,1 @@
-"""What gives each label of each token a score. Tagging needs only these."""
+# MOVED

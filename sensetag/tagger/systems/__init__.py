@@ -21,13 +21,13 @@ from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from sensetag.core.arrays import Floats
+from sensetag.core.arrays import Floats, sentence_slices
 from sensetag.core.storage import Draft, Stored
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.contexts import context_numbers
 from sensetag.tagger.decoder import Decoder, Scores
 from sensetag.tagger.features import Features
-from sensetag.tagger.features.batch import Batch, lengths_of, sentence_slices
+from sensetag.tagger.features.batch import Batch, lengths_of
 
 if TYPE_CHECKING:
     from sensetag.tagger.senses import SenseScores, Target
@@ -42,7 +42,7 @@ class System:
     Attributes:
         module: The module of this package that has its `train`.
         lexicon: Whether it takes a lexicon. Likewise `space` and `gazetteers`.
-        is_pretrained: Whether it starts from a pretrained encoder, which makes it open track.
+        default_encoder: The Hugging Face model that it starts from, unless the user names one.
         is_seeded: Whether the seed changes the result.
         can_adapt: Whether its models can go on learning.
     """
@@ -51,9 +51,14 @@ class System:
     lexicon: Need = "never"
     space: Need = "never"
     gazetteers: Need = "optional"
-    is_pretrained: bool = False
+    default_encoder: str | None = None
     is_seeded: bool = True
     can_adapt: bool = True
+
+    @property
+    def is_pretrained(self) -> bool:
+        """Whether it starts from a pretrained encoder, which makes it open track."""
+        return self.default_encoder is not None
 
     def implementation(self) -> ModuleType:
         return importlib.import_module(f"{__name__}.{self.module}")
@@ -68,22 +73,24 @@ TRAINABLE = {
     "open-chunker": System("paper", lexicon="required", can_adapt=False),
     "open-svm": System("paper", lexicon="required", space="optional", can_adapt=False),
     "linear": System("linear", lexicon="optional", space="optional"),
-    "encoder": System("frozen", lexicon="optional", is_pretrained=True),
+    "encoder": System("frozen", lexicon="optional", default_encoder="FacebookAI/roberta-base"),
 }
 # Every value of `Model.system`. `fine_tune` gives a transformer, and `distil` a distilled model.
 SYSTEMS = {
     **TRAINABLE,
-    "transformer": System("transformer", lexicon="optional", is_pretrained=True),
+    "transformer": System(
+        "transformer", lexicon="optional", default_encoder="sentence-transformers/all-MiniLM-L6-v2"
+    ),
     "distilled": System("cnn", lexicon="optional", space="optional", gazetteers="never"),
 }
 
 # Each `Scorer.kind`, with the module whose `load` reads it. Stored models hold these names.
 _LOADERS = {
-    "linear": "sensetag.tagger.scorers.linear",
-    "network": "sensetag.tagger.scorers.network",
+    "linear": "sensetag.tagger.systems.linear",
+    "network": "sensetag.tagger.systems.cnn",
     "transformer": "sensetag.tagger.systems.transformer",
-    "frozen-encoder": "sensetag.tagger.scorers.frozen",
-    "encoder": "sensetag.tagger.scorers.encoder",
+    "frozen-encoder": "sensetag.tagger.systems.frozen",
+    "encoder": "sensetag.migrations.fine_tuned",
 }
 
 
@@ -93,8 +100,14 @@ def is_tagger(stored: Stored) -> bool:
 
 def load(stored: Stored, features: Features) -> Scorer:
     """Return the scorer of a stored model."""
-    module = importlib.import_module(_LOADERS[stored.settings["scorer"]])
-    scorer: Scorer = module.load(stored, features)
+    kind = stored.settings["scorer"]
+    module = _LOADERS[kind]
+    if kind == "network":
+        # Only the shape of this layer tells a network of 0.1.0.
+        window_width, token_width = stored.array("far").shape
+        if window_width == 3 * token_width:
+            module = "sensetag.migrations.network"
+    scorer: Scorer = importlib.import_module(module).load(stored, features)
     return scorer
 
 
@@ -123,6 +136,7 @@ class Scorer(ABC):
         reads_context: Whether its scores depend on the neighbouring sentences that have the same
             number in `Batch.documents`.
         can_adapt: Whether its system's `adapt` takes it.
+        threads: How many threads it may use, if it has a pool of its own. None is all the cores.
     """
 
     kind: ClassVar[str]
@@ -130,6 +144,7 @@ class Scorer(ABC):
     is_slow: ClassVar[bool] = False
     reads_context: ClassVar[bool] = False
     can_adapt: ClassVar[bool] = True
+    threads: int | None = None
 
     @abstractmethod
     def scores(self, batch: Batch) -> Scores:

@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensetag.core.arrays import Booleans, Floats, Integers
+from sensetag.core.arrays import Booleans, Floats, Integers, sentence_slices
 from sensetag.core.progress import Progress
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, UNANNOTATED
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.text.words import word_key
 from sensetag.tagger.decoder import IMPOSSIBLE, Decoder, Scores
 from sensetag.tagger.features import Features
-from sensetag.tagger.features.batch import lengths_of, sentence_slices
+from sensetag.tagger.features.batch import lengths_of
 from sensetag.tagger.scoring.selection import choose_classes, is_in
 from sensetag.tagger.systems import Tagger
 from sensetag.tagger.systems.task import labels_of

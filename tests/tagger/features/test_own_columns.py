@@ -34,7 +34,7 @@ def test_a_column_that_only_the_header_names_waits_for_use(run, corpus):
     corpus.write_text("word\tCluster\tlabel\n" + corpus.read_text())
     arguments = ("compare", corpus, "--folds", 2, "--system", "closed-chunker", "--json")
     plain, used = run(*arguments), run(*arguments, "--use", "form,Cluster")
-    assert plain.err.count("give --use form,cluster") == 1
+    assert plain.err.count("give `--use form,cluster`") == 1
     assert json.loads(plain.out)["systems"][0]["mean_f1"] < 80
     assert json.loads(used.out)["systems"][0]["mean_f1"] == 100
 

@@ -3,6 +3,7 @@ import io
 import json
 import pickle
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -11,12 +12,13 @@ import pytest
 
 import sensetag
 from sensetag import SensetagError, Sentence, train
-from sensetag.tagger.lexicon.candidates import Target
+from sensetag.tagger.senses import Target
 
 pytest.importorskip("transformers")
-from sensetag.tagger.scorers import quantising
-from sensetag.tagger.scorers.frozen import FrozenEncoder
-from sensetag.tagger.scorers.transformer import Transformer
+import torch
+
+from sensetag.tagger.systems.frozen.scorer import FrozenEncoder
+from sensetag.wordspace.pretrained import PretrainedEncoder
 
 
 def gold(corpus):
@@ -65,12 +67,40 @@ def test_it_learns_classes_that_its_lexicon_lacks(bert, corpus, lexicon):
     assert model.label(own) == gold(own)
 
 
-def test_the_command_freezes_the_encoder_unless_told(run, corpus_file, plain_folder, tmp_path):
+def test_the_command_takes_the_encoder_of_a_stored_model(run, corpus_file, plain_folder, tmp_path):
     command = "train", corpus_file, "--system", "encoder", "--encoder", plain_folder, "--passes", 1
-    for options, kind in [((), "frozen-encoder"), (("--fine-tune",), "encoder")]:
-        result = run(*command, "-o", tmp_path / kind, *options)
-        assert (result.status, "%|" in result.err) == (0, False)
-        assert json.loads(run("info", tmp_path / kind, "--json").out)["scorer"] == kind
+    result = run(*command, "-o", tmp_path / "model")
+    assert (result.status, "%|" in result.err) == (0, False)
+    assert json.loads(run("info", tmp_path / "model", "--json").out)["scorer"] == "frozen-encoder"
+
+
+def test_the_seed_decides_the_model_and_the_callers_generator_is_left_alone(bert, corpus):
+    state = torch.get_rng_state()
+    first, again, other = (
+        train(corpus, "encoder", encoder=bert, passes=1, seed=seed).scores(corpus)
+        for seed in (1, 1, 2)
+    )
+    assert np.array_equal(first, again)
+    assert not np.allclose(first, other)
+    assert torch.equal(torch.get_rng_state(), state)
+
+
+def test_a_student_gets_word_vectors_from_the_teachers_pieces(model, corpus):
+    student = sensetag.distil(model, corpus, passes=40)
+    assert student.label(corpus) == gold(corpus)
+    dog, unknown = student.features.vectors.of(["dog", "zorblax"])
+    assert (np.linalg.norm(dog), np.linalg.norm(unknown)) == pytest.approx((1, 0), abs=0.05)
+
+
+def test_without_the_extra_the_error_names_the_install_command(
+    run, corpus_file, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    for name in ("systems.frozen", "systems.frozen.scorer"):
+        monkeypatch.delitem(sys.modules, f"sensetag.tagger.{name}")
+    result = run("train", corpus_file, "--system", "encoder", "-o", tmp_path / "model")
+    assert result.status == 1
+    assert 'pip install ".[encoder]"' in result.err
 
 
 def test_a_model_with_no_encoder_in_it_is_sent_to_init(corpus):
@@ -110,11 +140,12 @@ def test_an_odd_token_gets_one_label(model):
 
 def test_integer_kernels_come_close_to_float32(bert, corpus, monkeypatch):
     texts, encoder = [each.forms for each in corpus], FrozenEncoder(bert)
-    if not quantising.has_integer_kernels(encoder.transformer):
+    if not PretrainedEncoder(bert).quantise():
         pytest.skip("this processor has no integer kernels")
-    monkeypatch.setattr(quantising, "has_integer_kernels", lambda transformer: False)
+    rounded = encoder.vectors(texts)
+    monkeypatch.setattr(PretrainedEncoder, "quantise", lambda encoder: False)
     exact = FrozenEncoder(bert).vectors(texts)
-    errors = (encoder.vectors(texts) - exact).norm(dim=1) / exact.norm(dim=1)
+    errors = (rounded - exact).norm(dim=1) / exact.norm(dim=1)
     assert 0 < errors.max() < 0.01
 
 
@@ -135,9 +166,9 @@ def test_a_model_in_use_can_go_to_another_process(plain_folder, corpus):
 @pytest.mark.parametrize(("kind", "space"), [("modernbert", "Ġ"), ("t5", "▁")])
 def test_other_architectures_read_words_as_in_running_text(kind, space, tiny_encoder, corpus):
     folder = tiny_encoder(kind)
-    transformer = Transformer(folder)
-    (words,) = transformer.pieces([["jury", "praised", "."]])
-    found = list(map(transformer.tokeniser.convert_ids_to_tokens, words))
+    encoder = PretrainedEncoder(folder)
+    (words,) = encoder.split_sentences([["jury", "praised", "."]])
+    found = list(map(encoder.tokeniser.convert_ids_to_tokens, words))
     assert found[:2] == [[f"{space}jury"], [f"{space}praised"]]
     assert "".join(found[2]).lstrip("▁") == "."
     assert train(corpus, "encoder", encoder=folder, passes=30).label(corpus) == gold(corpus)
@@ -145,9 +176,9 @@ def test_other_architectures_read_words_as_in_running_text(kind, space, tiny_enc
 
 def test_it_goes_on_to_a_new_class_and_keeps_the_others(model, corpus):
     before, dairy = model.scores(corpus), renamed(corpus, "noun.food", "DAIRY")
-    committee = replace(model, scorer=replace(model.scorer, other_heads=[model.scorer.head]))
+    committee = replace(model, scorer=replace(model.scorer, heads=2 * model.scorer.heads))
     adapted = train([each for each in dairy if "cheese" in each.forms], init=committee, passes=60)
-    assert (adapted.has_senses, len(adapted.scorer.other_heads)) == (True, 1)
+    assert (adapted.has_senses, len(adapted.scorer.heads)) == (True, 2)
     assert adapted.label(corpus) == gold(dairy)
     assert np.array_equal(model.scores(corpus), before)
 

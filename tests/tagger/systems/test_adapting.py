@@ -69,7 +69,7 @@ def model(request, corpus, lexicon, space):
     if request.param == "linear":
         return linear
     student = distil(linear, corpus, passes=40)
-    assert student.scorer.senses is not None
+    assert student.scorer.class_vectors is not None
     return student
 
 
@@ -77,7 +77,7 @@ def test_each_kind_learns_corrections_and_reopens(model, corpus, tmp_path):
     texts = ["the/O zorblax/B-DRUG slept", "a/O dog/B-noun.person slept", "Port/B-PORT Said/I-PORT"]
     corrected, before = list(map(sentence, texts)), model.scores(corpus)
     # The stored network is only 8 wide, and so learns slowly.
-    is_narrow = model.scorer.kind == "network" and model.scorer.senses is None
+    is_narrow = model.scorer.kind == "network" and model.scorer.class_vectors is None
     adapted = train(corrected, init=model, passes=400 if is_narrow else 60)
     assert [labels[:2] for labels in adapted.label(corrected)] == [s.labels[:2] for s in corrected]
     assert classes_in(adapted, "the cats slept in New York")["cats"] == "noun.animal"
@@ -88,8 +88,8 @@ def test_each_kind_learns_corrections_and_reopens(model, corpus, tmp_path):
 
 
 def test_a_new_label_or_word_changes_no_score_before_it_is_learnt(model, corpus, monkeypatch):
-    monkeypatch.setattr("sensetag.tagger.learners.network.Learner.update", lambda *_: None)
-    monkeypatch.setattr("sensetag.tagger.learners.linear._ADAPTING_GAIN", 0)
+    monkeypatch.setattr("sensetag.tagger.systems.cnn.learning.Learner.update", lambda *_: None)
+    monkeypatch.setattr("sensetag.tagger.systems.linear._ADAPTING_GAIN", 0)
     new = sentence("the wolf/B-BEAST gave up zorblax/B-DRUG")
     adapted = train([new], init=model, passes=1)
     scores = adapted.scores([new, *corpus])[:, adapted.decoder.number(model.decoder.labels)]

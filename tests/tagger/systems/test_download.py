@@ -3,7 +3,10 @@
 import hashlib
 import json
 import logging
+import os
 import shutil
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
@@ -12,10 +15,11 @@ import pytest
 
 import sensetag
 from sensetag import SensetagError, train
+from sensetag.core import hub
 
 transformers = pytest.importorskip("transformers")
 constants = pytest.importorskip("huggingface_hub.constants")
-hub = pytest.importorskip("sensetag.core.hub")
+from sensetag.wordspace.pretrained import PretrainedEncoder  # noqa: E402
 
 NAME, COMMIT, WEIGHTS = "tests/tiny", "c0ffee00" * 5, "model.safetensors"
 
@@ -42,7 +46,14 @@ class Repository(BaseHTTPRequestHandler):
         return content
 
     def do_GET(self):
-        self.wfile.write(self.do_HEAD())
+        content = self.do_HEAD()
+        if self.path.endswith(self.server.cut_files):
+            content = content[: len(content) // 2]
+        self.wfile.write(content)
+
+    def do_CONNECT(self):
+        """As a proxy, it refuses every tunnel."""
+        self.send_error(403)
 
     def log_message(self, *_):
         self.server.requests.append(f"{self.command} {self.path}")
@@ -56,6 +67,7 @@ def digest(data):
 def server(bert, tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Repository) as server:
         server.files, server.requests = {p.name: p.read_bytes() for p in bert.iterdir()}, []
+        server.cut_files = ()
         address = f"http://127.0.0.1:{server.server_port}"
         settings = {
             "ENDPOINT": address,
@@ -74,7 +86,7 @@ def server(bert, tmp_path, monkeypatch):
 
 @pytest.fixture
 def builtin(server, corpus, tmp_path):
-    """The folder of a model that names its encoder, as `en-large` does."""
+    """The folder of a model that names its encoder, as `multi` does."""
     model = train(corpus, "encoder", encoder=NAME, use=["form"], passes=1)
     model.scorer.is_builtin = True
     model.save(tmp_path / "builtin")
@@ -101,7 +113,7 @@ def test_a_library_call_prints_nothing_and_keeps_the_callers_settings(server, ca
     monkeypatch.setattr(hub.logger, "disabled", True)
     transformers.logging.enable_progress_bar()
     transformers.logging.set_verbosity_warning()
-    hub.open_encoder(hub.fetch(NAME))
+    PretrainedEncoder(NAME)
     assert capfd.readouterr() == ("", "")
     assert transformers.logging.is_progress_bar_enabled()
     assert transformers.logging.get_verbosity() == logging.WARNING
@@ -140,3 +152,48 @@ def test_an_incomplete_folder_is_an_error(fault, bert, corpus, tmp_path):
             path.unlink()
     with pytest.raises(SensetagError, match="cannot open the encoder"):
         train(corpus, "encoder", encoder=folder)
+
+
+def fetch_in_a_new_process(tmp_path, **variables):
+    """Proxies are read from the environment once, so each case has a process of its own."""
+    script = f"""
+import sys, time
+from sensetag import SensetagError
+from sensetag.core import hub
+time.sleep = lambda seconds: None
+try:
+    print(*sorted(path.name for path in hub.fetch({NAME!r}).iterdir()))
+except SensetagError as error:
+    sys.exit(str(error))
+assert not {{"torch", "transformers"}} & set(sys.modules)
+"""
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.upper().startswith("HF_") and not name.upper().endswith("_PROXY")
+    }
+    own = {"HF_HOME": str(tmp_path / "home"), "HF_HUB_DISABLE_TELEMETRY": "1", **variables}
+    command = [sys.executable, "-c", script]
+    return subprocess.run(command, env=inherited | own, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("cut_file", [WEIGHTS, "tokenizer.json"])
+def test_a_dropped_connection_gives_one_line_and_the_next_run_completes_the_download(
+    cut_file, server, tmp_path
+):
+    address = f"http://127.0.0.1:{server.server_port}"
+    server.cut_files = (cut_file,)
+    failed = fetch_in_a_new_process(tmp_path, HF_ENDPOINT=address)
+    (line,) = failed.stderr.splitlines()
+    assert f"'{NAME}' is no folder, and could not be downloaded" in line
+    server.cut_files = ()
+    again = fetch_in_a_new_process(tmp_path, HF_ENDPOINT=address)
+    assert (again.returncode, again.stdout.split()) == (0, sorted(server.files))
+
+
+def test_a_proxys_refusal_gives_one_line(server, tmp_path):
+    address = f"127.0.0.1:{server.server_port}"
+    variables = {"HF_ENDPOINT": f"https://{address}", "HTTPS_PROXY": f"http://{address}"}
+    (line,) = fetch_in_a_new_process(tmp_path, **variables).stderr.splitlines()
+    assert "could not be downloaded (403 Forbidden)" in line
+    assert server.requests[0] == f"CONNECT {address}"

@@ -1,0 +1,1 @@
+"""All that only the folders stored by earlier releases need."""

@@ -1,1 +1,0 @@
-from sensetag.tagger.decoder import Scores as Scores  # MOVED
