@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,10 +12,16 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from sensetag.analysis.counts import Tally, count_documents
+from sensetag.core.errors import Option, SensetagError
+from sensetag.corpora.tagged import Rendering
+from sensetag.pipeline.options import RunOptions
+from sensetag.pipeline.pipeline import Pipeline
 from sensetag.pipeline.texts import Texts
-from sensetag.reports.groups import Grouping
 from sensetag.tagger.corrections import Given
 from sensetag.tagger.model import Model
+
+_NOT_A_COLUMN = "SupersenseVectorizer takes a list of strings, or one column of a table"
 
 
 class SupersenseVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -24,7 +30,7 @@ class SupersenseVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[mis
     Once fitted it holds its tagger and corrections, so a pickle of it needs no other file.
 
     Args:
-        model: A built-in name, a folder or a loaded model. By default, the one for `language`.
+        model: A built-in name, a folder or a loaded model. By default, `language`'s large one.
         language: The texts' language, such as `es`.
         per_thousand: Whether to give spans per thousand words, and not counts.
         min_confidence: Spans that are less certain than this, from 0 to 1, are left out.
@@ -45,58 +51,67 @@ class SupersenseVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[mis
         min_confidence: float = 0,
         corrections: Given = None,
     ) -> None:
-        self.model, self.language, self.per_thousand = model, language, per_thousand
-        self.min_confidence, self.corrections = min_confidence, corrections
+        self.model = model
+        self.language = language
+        self.per_thousand = per_thousand
+        self.min_confidence = min_confidence
+        self.corrections = corrections
 
     def fit(self, X: Iterable[str | None], y: object = None) -> Self:
         """Load the model and the corrections. Nothing is learnt from the texts `X`, or from `y`."""
-        texts = Texts(
-            {"text": []},
-            model=self.model,
-            language=self.language,
-            min_confidence=self.min_confidence,
-            corrections=self.corrections,
-        )
-        self.model_, self.corrections_ = texts.tagger, texts.corrections
-        self.classes_ = texts.classes
+        if not 0 <= self.min_confidence <= 1:
+            raise SensetagError(Option("min_confidence"), " is a probability from 0 to 1")
+        options = RunOptions(model=self.model, language=self.language, corrections=self.corrections)
+        pipeline = Pipeline(options)
+        self.model_ = pipeline.model
+        self.corrections_ = pipeline.corrections
+        self.classes_ = pipeline.classes
         return self
 
     def transform(self, X: Iterable[str | None]) -> NDArray[np.float64]:
-        """`X` is a list or a column of texts. A missing one, such as None or NaN, gives zeros."""
+        """Return the matrix for the texts `X`, shape (texts, classes).
+
+        A missing text, such as None or NaN, gives zeros.
+        """
         check_is_fitted(self)
         column = _as_column(X)
-        texts = Texts(
-            {"text": column},
-            model=self.model_,
-            min_confidence=self.min_confidence,
-            corrections=self.corrections_,
-        )
         matrix = np.zeros((len(column), len(self.classes_)))
-        for row, seen in zip(matrix, texts.observations(Grouping(texts.files)), strict=True):
-            counts = seen.tally.counts()
+        for row, tally in zip(matrix, self._tallies(column), strict=True):
+            counts = tally.counts()
             row[:] = [counts.get(name, 0) for name in self.classes_]
-            row *= 1000 / (seen.tally.words or np.inf) if self.per_thousand else 1
+            if self.per_thousand and tally.words:
+                row *= 1000 / tally.words
         return matrix
 
+    def _tallies(self, column: list[object]) -> Iterator[Tally]:
+        """Yield the tally of each text."""
+        # With no `with` block there are no closing notes, which each fold would repeat.
+        pipeline = Pipeline(RunOptions(model=self.model_, corrections=self.corrections_))
+        rendering = Rendering(lambda block: block.documents, confidence=self.min_confidence > 0)
+        for documents in Texts(pipeline, {"text": column}).pieces(rendering):
+            yield from count_documents(documents, self.min_confidence)
+
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """The classes, in the order of the columns. `input_features` is not used."""
+        """Return the classes, in the order of the columns. `input_features` is not used."""
         check_is_fitted(self)
         return np.array(self.classes_, object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
         return tags
 
 
 def _as_column(texts: Any) -> list[object]:
+    """Return the texts as a list. Raise ValueError for one text, or for rows of several cells."""
     # A ColumnTransformer hands over a table if its one column is named in a list.
     if getattr(texts, "shape", ())[1:] == (1,):
         texts = np.asarray(texts, object)[:, 0]
-    if not (isinstance(texts, str | bytes | Mapping) or getattr(texts, "ndim", 1) != 1):
-        column = list(texts)
-        if not any(
-            isinstance(x, Iterable | os.PathLike) and not isinstance(x, str) for x in column
-        ):
-            return column
-    raise ValueError("SupersenseVectorizer takes a list of strings, or one column of a table")
+    if isinstance(texts, str | bytes | Mapping) or getattr(texts, "ndim", 1) != 1:
+        raise ValueError(_NOT_A_COLUMN)
+    column = list(texts)
+    for text in column:
+        if not isinstance(text, str) and isinstance(text, Iterable | os.PathLike):
+            raise ValueError(_NOT_A_COLUMN)
+    return column

@@ -55,3 +55,17 @@ def test_what_is_no_column_of_texts_is_refused(pet_model, texts):
         SupersenseVectorizer(pet_model).transform(TEXTS)
     with pytest.raises(ValueError, match="list of strings"):
         SupersenseVectorizer(pet_model).fit_transform(texts)
+
+
+@pytest.mark.parametrize(
+    "texts", [["", None], [None, "dogs", " "], ["text", "dogs"], ["The dogs bark. " * 100, "dogs"]]
+)
+def test_each_text_has_its_own_row_however_long_or_empty(pet_model, texts, monkeypatch):
+    monkeypatch.setattr("sensetag.core.files.BLOCK_CHARACTERS", 200)
+    vectorizer = SupersenseVectorizer(pet_model, per_thousand=False).fit(texts)
+    animals = vectorizer.transform(texts)[:, vectorizer.classes_.index("noun.animal")]
+    expected = [
+        sum(span.supersense == "noun.animal" for each in tagged for span in each.spans)
+        for tagged in vectorizer.model_.tag_many(texts)
+    ]
+    assert animals.tolist() == expected

@@ -15,7 +15,6 @@ from sensetag.core.progress import Progress, silent
 if TYPE_CHECKING:
     from sensetag.pipeline.options import RunKeywords
     from sensetag.pipeline.pipeline import Pipeline
-    from sensetag.pipeline.texts import Texts
 
 Encoding = Annotated[str, typer.Option(help="Encoding of the input, such as cp1252 or utf-16.")]
 Format = Annotated[
@@ -91,22 +90,6 @@ Language = Annotated[
 CorrectionsFile = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Words and phrases, each with the class that it must get."),
-]
-MinConfidence = Annotated[
-    float, typer.Option(metavar="P", help="Leave out spans that are less certain, from 0 to 1.")
-]
-By = Annotated[
-    str | None,
-    typer.Option(metavar="COLUMN", help="Group by this column of a table, or by folder or file."),
-]
-ReportFormat = Annotated[
-    str | None,
-    typer.Option(
-        "--to",
-        metavar="FORMAT",
-        help="csv, tsv, html or text.",
-        show_default="by the name after -o, or text on a terminal",
-    ),
 ]
 OutputFile = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
@@ -215,18 +198,6 @@ def skipping_faults() -> Iterator[Callable[[SensetagError], None]]:
     yield skip
     if faults:
         raise typer.Exit(1)
-
-
-@contextmanager
-def opening_texts(paths: Path | list[Path], context: typer.Context) -> Iterator["Texts"]:
-    """The texts of a command, under those of its options that `Texts` takes."""
-    from sensetag.pipeline.texts import Options, Texts
-
-    options = {
-        key: value for key, value in context.params.items() if key in Options.__annotations__
-    }
-    with skipping_faults() as skip, show_late_progress(context.params["output"]) as progress:
-        yield Texts(paths, **{**options, "skip": skip, "progress": progress})
 
 
 @contextmanager

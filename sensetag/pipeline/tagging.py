@@ -10,7 +10,7 @@ from typing import IO, Unpack
 
 from sensetag.core.errors import InputError, SensetagError
 from sensetag.core.staging import real_path
-from sensetag.corpora.inputs import Ledger, Paths, as_paths
+from sensetag.corpora.inputs import Paths, as_paths
 from sensetag.corpora.tagged import Piece
 from sensetag.pipeline.options import RunKeywords, RunOptions
 from sensetag.pipeline.pipeline import Pipeline
@@ -91,9 +91,3 @@ def _flushing(pieces: Iterable[Piece], stream: IO[str]) -> Iterator[Piece]:
     for piece in pieces:
         yield piece
         stream.flush()
-
-
-def mark_output(output: Path | None, paths: list[Path]) -> None:  # MOVED
-    for path in paths if output and output.is_file() else ():  # MOVED
-        if output and output.resolve().is_relative_to(os.path.realpath(path)):  # MOVED
-            Ledger(output.parent).add(output, path)  # MOVED

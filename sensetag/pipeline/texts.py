@@ -17,7 +17,6 @@ from sensetag.corpora.source import Omissions
 from sensetag.corpora.tables import table_in_memory
 from sensetag.corpora.tagged import Piece, Rendering, TaggedBlock
 from sensetag.corpora.text.tokeniser import Tokeniser
-from sensetag.pipeline.old_texts import Options as Options  # MOVED
 from sensetag.pipeline.pipeline import InputFile, Pipeline
 
 if TYPE_CHECKING:
@@ -35,12 +34,6 @@ class Texts:
         paths: The files and folders as they were named. A table in memory is named `table`.
         files: The files that will be read.
     """
-
-    def __new__(cls, *arguments: Any, **options: Any) -> Any:  # MOVED
-        from sensetag.pipeline.old_texts import OldTexts  # MOVED
-
-        is_old = arguments and not isinstance(arguments[0], Pipeline)  # MOVED
-        return OldTexts(*arguments, **options) if is_old else super().__new__(cls)  # MOVED
 
     def __init__(self, pipeline: Pipeline, texts: Input) -> None:
         self._pipeline = pipeline

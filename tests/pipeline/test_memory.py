@@ -44,7 +44,7 @@ def test_faulty_files_are_let_go(tmp_path, pet_model, without_collector):
 
 def test_word_documents_are_let_go(tmp_path, pet_model, without_collector):
     document = pytest.importorskip("docx").Document()
-    document.add_paragraph("Dogs bark.")
+    document.add_paragraph("The dogs bark at the moon, and it is late.")
     document.save(tmp_path / "a.docx")
     data = (tmp_path / "a.docx").read_bytes()
     assert growth(tmp_path, sensetag.load(pet_model), ".docx", data, []) < 2
