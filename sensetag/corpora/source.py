@@ -92,8 +92,6 @@ class Source:
         omissions: What its reader has left out so far. It is complete after the last block.
     """
 
-    is_paused = False  # MOVED
-
     def __init__(
         self,
         path: str | Path,

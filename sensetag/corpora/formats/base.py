@@ -71,7 +71,6 @@ class Block:
     metadata: Mapping[str, str] = field(default_factory=dict)
     rows: Sequence[Document] = ()
     turns: Sequence[Turn] = ()
-    ends_in_pause: bool = False  # MOVED
 
     @property
     def size(self) -> int:
@@ -204,9 +203,3 @@ def split_into_blocks(
             )
     if rest.text or not rest.offset:
         yield rest
-
-
-def cut_blocks(  # MOVED
-    source: Source, pieces: Iterable[str], cut: Callable[[str, bool], int]
-) -> Iterator[Block]:
-    return split_into_blocks(source, pieces, lambda text: cut(text, False))

@@ -4,6 +4,7 @@ Each layout is parsed into cues, and `_write_speech` makes turns of them.
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -32,8 +33,11 @@ _STYLE = (
 )
 _DIALOGUE_DASH = r"(?:>>+|[-–—](?!\d))\s*"
 _LABEL = r"(\[[^\[\]]{1,60}\]|[^\W_][^:!?\"“”]{0,60}?|\+[\d ()-]{5,20}) ?:(?:\s+|\Z)"
-# Parentheses may also be spoken, unless they open the line or are in capitals.
-_SOUND = r"\[[^\[\]]{1,80}\]|^\([^()]{1,80}\)|\([^()a-z]{3,80}\)"
+# What a transcriber adds. Parentheses may also hold speech, so not all of them count.
+_SOUND = r"""(?x) \[[^\[\]]{1,80}\] | ^\([^()]{1,80}\)$ | ^\([^()a-z]{3,80}\) | \(\d+:[\d:.]+\)
+    | (?i: \( (?:laugh|chuckl|sigh|cough|applau|pause|music|crosstalk|inaudible|unintelligible)
+      [^()]{0,30} \) )
+    | ^.{1,80}\ (?:started|stopped)\ transcription$ | ^Transcribed\ by\ https\S+$"""
 # After so long a silence, a sentence is over whether or not it has its punctuation.
 _SILENCE_SECONDS = 2.0
 
@@ -61,9 +65,10 @@ _SPEECH_HEADINGS = (
     # Teams and Otter. With one space and no seconds, it could be `John 3:16`.
     rf"{_NAME}(?: *\t| {{2}}| (?={_LONG_CLOCK}))\s*(?P<time>{_CLOCK})\Z",
     # Transcription services.
-    rf"{_NAME}:? (?P<time>[(\[]{_CLOCK}[)\]])(?::|\Z)|(?P<time_alone>\({_CLOCK}\):\Z)",
-    # A name may follow the time. With no brackets and no seconds, it could be a timetable.
-    rf"(?P<time>[(\[]{_CLOCK}(?: *-+>? *{_CLOCK})?[)\]]|{_LONG_CLOCK})(?: -)?(?: |\Z)",
+    rf"{_NAME}:? (?P<time>[(\[]{_CLOCK}[)\]])(?::|\Z)",
+    # A name may follow the time. `09:00` could be a timetable's, and `[3:16]` a verse's.
+    rf"(?P<time>[(\[](?=0|\d+:\d\d:){_CLOCK}(?: *-+>? *{_CLOCK})?[)\]]|{_LONG_CLOCK})"
+    r"(?::| -)?(?: |\Z)",
 )
 # A title and a date may come before the first heading.
 _TITLE_LINES = 10
@@ -74,7 +79,7 @@ _MEDIA_PLACEHOLDER = r"""(?ix)
     | (?:^|(?<=\s))\u200e?<(?:[^\W\d][^<>\n]{0,80}\s[^<>\n]{1,80})>$
     | (?<=\s)\u200e\w+(?:\ \w+){1,3}$
     | ^\S[^\n]{0,100}\.(?:jpe?g|png|webp|gif|mp[34]|m4a|opus|pdf|docx?|vcf)\ \([^()\n]{4,40}\)$
-    | ^<[^\W\d][^<>\s]{2,30}>\Z"""
+    | ^<[^\W\d][^<>\s]{2,30}>$ | ^Replying\ to\ ".*"$"""
 # Whole messages that WhatsApp and Zoom write with no such mark.
 _NOTICE = r"""(?x) null | (?:
     This\ message\ was\ deleted | You\ deleted\ this\ message | Waiting\ for\ this\ message
@@ -128,7 +133,10 @@ class Subtitles(Prose):
 
 
 class Transcript(Prose):
-    """A chat or a meeting as plain text, in which a time stamp heads each message."""
+    """A chat or a meeting as plain text, in which a time stamp heads each message.
+
+    An interview or a script with only `Name:` before its turns is read so if the user says so.
+    """
 
     name = "transcript"
     title = "a transcript"
@@ -146,17 +154,16 @@ class Transcript(Prose):
     @classmethod
     def extract(cls, source: Source, writer: ProseWriter) -> None:
         text = source.text()
-        if text.strip() and not read_transcript(text, writer):
-            problem = "its lines have no time stamps in a layout that we know. Give "
-            raise InputError(source.name, None, problem, Option("format", "text"))
+        if not read_transcript(text, writer):
+            _write_script(text.splitlines(), writer)
 
 
 def read_transcript(text: str, writer: ProseWriter) -> bool:
     """Write the turns of `text`, if it is laid out as a transcript. Return whether it is."""
-    if re.match(_SUBTITLES_START, text):
-        cues = _timed_cues(text, writer.omissions)
+    cues = _timed_cues(text, writer.omissions) if re.match(_SUBTITLES_START, text) else []
+    if cues:
         _write_speech(cues, writer)
-        return bool(cues)
+        return True
     lines = re.split(r"\r\n?|\n", text)
     heading = _find_heading(lines)
     if not heading:
@@ -179,16 +186,28 @@ def _find_heading(all_lines: Sequence[str]) -> str | None:
         return None
     for heading in (*_CHAT_HEADINGS, *_SPEECH_HEADINGS):
         pattern = re.compile(heading)
-        if not any(map(pattern.match, opening)):
-            continue
-        matches = list(filter(None, map(pattern.match, lines)))
-        # A diary or a log has time stamps too, but names nobody.
-        named = sum(bool(match.groupdict().get("speaker")) for match in matches)
-        if heading in _CHAT_HEADINGS and 3 * named < len(matches):
-            continue
-        if len(matches) > 1 or (named and pattern.match(lines[0])):
+        is_chat = heading in _CHAT_HEADINGS
+        if any(map(pattern.match, opening)) and _heads_turns(pattern, lines, is_chat):
             return heading
     return None
+
+
+def _heads_turns(pattern: re.Pattern[str], lines: Sequence[str], is_chat: bool) -> bool:
+    """Return whether the lines that match are a transcript's, and no diary's or timetable's."""
+    matches = list(filter(None, map(pattern.match, lines)))
+    speakers = [match["speaker"] for match in matches if match.groupdict().get("speaker")]
+    if len(matches) == 1 and not (speakers and pattern.match(lines[0])):
+        return False
+    if is_chat:
+        return 3 * len(speakers) >= len(matches)
+    if not speakers:
+        return True
+    is_all_headings = 3 * len(matches) > 2 * len(lines) and all(
+        match.end() == len(match.string) for match in matches
+    )
+    # A recording starts near zero, or is timed to the second.
+    is_recording = re.match(rf"\W?(?:0+:|{_LONG_CLOCK})", matches[0]["time"])
+    return not is_all_headings and bool(is_recording or len(set(speakers)) < len(speakers))
 
 
 def _headed_cues(lines: Sequence[str], heading: str, omissions: Omissions) -> list[_Cue]:
@@ -200,7 +219,7 @@ def _headed_cues(lines: Sequence[str], heading: str, omissions: Omissions) -> li
         if not found:
             cues[-1].lines.append(line)
             continue
-        omissions.add(_TIME_STAMPS, found["time"] or found[0])
+        omissions.add(_TIME_STAMPS, found["time"])
         speaker = found.groupdict().get("speaker")
         if speaker:
             omissions.add(_SPEAKERS, speaker)
@@ -214,7 +233,7 @@ def _write_messages(cues: Sequence[_Cue], writer: ProseWriter) -> None:
     """Write each message of a chat as a paragraph, without what the program wrote."""
     for cue in cues:
         message = "\n".join(cue.lines).strip()
-        if not cue.speaker or re.fullmatch(_NOTICE, message):
+        if not cue.speaker or re.fullmatch(_NOTICE, unicodedata.normalize("NFC", message)):
             writer.omissions.add(_PLACEHOLDERS, message)
             continue
         lines = [_without(_MEDIA_PLACEHOLDER, line, _PLACEHOLDERS, writer) for line in cue.lines]
@@ -237,11 +256,13 @@ def _timed_cues(text: str, omissions: Omissions) -> list[_Cue]:
     """Return the cues of SubRip, WebVTT or SubViewer, whose text follows a line of two times."""
     lines = [line.strip("\ufeff") for line in re.split(r"\r\n?|\n", text)]
     timing_line = re.compile(_TIMING_LINE)
-    timings = {at: timing_line.match(line.strip()) for at, line in enumerate(lines)}
-    starts = [at for at, timing in timings.items() if timing]
+    timings = [timing_line.match(line.strip()) for line in lines]
+    starts = [index for index, timing in enumerate(timings) if timing]
     is_webvtt = text.startswith("WEBVTT")
     has_identifiers = bool(starts) and starts[0] > 0 and lines[starts[0] - 1].strip().isdigit()
-    omissions.add("headers and comments", " ".join(lines[: starts[0]] if starts else lines[1:]))
+    header = " ".join(lines[: starts[0]] if starts else lines)
+    if starts or is_webvtt:
+        omissions.add("headers and comments", re.sub(r"^WEBVTT|\b\d+\s*$", "", header))
     cues = []
     for start, stop in pairwise([*starts, len(lines)]):
         body = lines[start + 1 : stop]
@@ -274,6 +295,7 @@ def _ends_in_identifier(body: Sequence[str], is_webvtt: bool, has_identifiers: b
 
 def _voices(payload: str, start: float, end: float, omissions: Omissions) -> Iterator[_Cue]:
     """Yield the text of a cue without its styles: one cue for each `<v Name>` in it."""
+    # Its table of entities would slow the start of every command.
     from html import unescape
 
     unvoiced, *voiced = re.split(_VOICE, payload)
@@ -332,18 +354,29 @@ def _write_speech(cues: Sequence[_Cue], writer: ProseWriter) -> None:
         elif not are_all_turns_named and last_line.endswith(tuple('.!?"”)]♪')):
             # A film names only those who are out of sight, so the next speaker is unknown.
             writer.set_speaker("")
-        for last_line in cue.lines:
-            _write_line(last_line, cue, labels, writer)
+        for line in cue.lines:
+            _write_line(line, cue.speaker, labels, writer)
+        last_line = cue.lines[-1]
         last_end = cue.end
 
 
-def _write_line(line: str, cue: _Cue, labels: set[str], writer: ProseWriter) -> None:
+def _write_script(lines: Sequence[str], writer: ProseWriter) -> None:
+    """Write text in which `Name:` opens each turn, with its line breaks."""
+    lines = [line.strip() for line in lines]
+    labels = {label for label in map(_label_of, lines) if label and _is_name(label)}
+    for line in lines:
+        _write_line(line, None, labels, writer)
+        writer.separate(Gap.LINE if line else Gap.PARAGRAPH)
+
+
+def _write_line(line: str, speaker: str | None, labels: set[str], writer: ProseWriter) -> None:
+    """Write what a line says. A dash opens a turn, as does one of `labels` if `speaker` is None."""
     dash = re.match(_DIALOGUE_DASH, line)
     if dash:
         line = line[dash.end() :]
         writer.separate(Gap.PARAGRAPH)
-        writer.set_speaker(cue.speaker or "")
-    label = None if cue.speaker else re.match(_LABEL, line)
+        writer.set_speaker(speaker or "")
+    label = None if speaker else re.match(_LABEL, line)
     if label and label[1] in labels:
         line = line[label.end() :]
         writer.omissions.add(_SPEAKERS, label[1])

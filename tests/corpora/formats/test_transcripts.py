@@ -111,11 +111,21 @@ def test_a_chat_loses_only_what_the_program_wrote(save, message, expected):
         "John 3:16\nFor God so loved the world.\n\nJohn 3:17\nFor God sent not his Son.\n",
         "09:00 Welcome: coffee and cake\n10:30 Keynote: Ann Li\n",
         "03/04/2021, 09:15 - Went to the shop.\n03/04/2021, 11:20 - Fed the dog.\n",
+        "Breakfast\t0:30\nLunch\t12:00\nSupper\t19:00\n",
+        "Welcome  9:00\nCoffee is served.\n\nKeynote  10:00\nAnn Li speaks.\n",
+        "[3:16] For God so loved the world.\n[3:17] For God [was] there.\n",
         "ANN: We left at 9:15.\nBO: No, at 9:20.\n",
     ],
 )
 def test_other_text_with_times_stays_whole(save, text):
-    assert Reading().open(save(text, "a.txt"))[0].name == "text"
+    assert Reading().open(save(text, "a.txt"))[0].name in ("text", "table")
+
+
+def test_a_script_without_times_is_a_transcript_on_request(save):
+    path = save("Scene One\n\nANN (rising): Go home,\nnow. (laughs)\nDr. Li: Why (USA)?\n")
+    (document,) = read_documents(path, "transcript")
+    assert document.text == "Scene One\n\nGo home,\nnow.\n\nWhy (USA)?"
+    assert [turn.speaker for turn in document.turns] == ["", "ANN", "Dr. Li"]
 
 
 @pytest.mark.parametrize(
