@@ -81,7 +81,7 @@ def _protect_stray_tags(text: str) -> str:
             unclosed[name].append(tag.start())
     stray.update(start for starts in unclosed.values() for start in starts)
     last_comment_end = text.rfind("-->")
-    tag_or_link = re.compile(rf"{_TAG}|<[^\s<>]*[:@][^\s<>]*+>|(?<=\]\()<|<!(?i:doctype)")
+    tag_or_link = re.compile(rf"{_TAG}|<[^\s<>:@]++[:@][^\s<>]*+>|(?<=\]\()<|<!(?i:doctype)")
 
     def protected(bracket: re.Match[str]) -> str:
         start = bracket.start()

@@ -327,7 +327,7 @@ class _Layout:
         from_bottom = sorted(page, key=lambda line: line.bottom)
         found: dict[_Line, bool] = {}
         for lines in (from_bottom, from_bottom[::-1]):
-            found.setdefault(lines[0], False)
+            found = dict.fromkeys(lines[:2], False) | found
             for count, (outer, inner) in enumerate(pairwise(lines[: _EDGE_LINES + 1]), 1):
                 distance = abs(outer.bottom - inner.bottom)
                 is_wide = distance > min(_WIDE_GAP * self._leading, 3 * self._height)

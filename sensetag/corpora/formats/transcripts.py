@@ -27,9 +27,9 @@ _PLACEHOLDERS = "placeholders and notices"
 _CUE_TIME = r"\d+:\d+(?::\d+)?(?:[.,]\d+)?"
 _SUBTITLES_START = r"\s*(?:WEBVTT|\[Script Info\]|(?:\d+\s+)?\d+:[\d:.,]+ *-->)"
 _TIMING_LINE = rf"({_CUE_TIME}) *(?:-->|,(?=\d+:\d+:\d+\.)) *({_CUE_TIME})"
-_VOICE = r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>"
+_VOICE = r"<v(?:\.[^\s<>]*+)?\s++([^<>]*+)>"
 _STYLE = (
-    r"(?i)<rt>[^<]*|</?(?:[biuscv]|font|lang|ruby|rt|span)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\.*?\}"
+    r"(?i)<rt>[^<]*|</?(?:[biuscv]|font|lang|ruby|rt|span)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*+\}"
 )
 _DIALOGUE_DASH = r"(?:>>+|[-–—](?!\d))\s*"
 _LABEL = r"(\[[^\[\]]{1,60}\]|[^\W_][^:!?\"“”]{0,60}?|\+[\d ()-]{5,20}) ?:(?:\s+|\Z)"
