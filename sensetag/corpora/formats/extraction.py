@@ -1,6 +1,7 @@
 """Takes prose out of markup: a writer that all formats share, and a walk over element trees."""
 
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from enum import IntEnum, auto
 from functools import lru_cache
@@ -131,7 +132,7 @@ class ProseWriter:
 
     def set_speaker(self, speaker: str) -> None:
         """Give the text that follows to `speaker`. An empty name stands for nobody."""
-        speaker = " ".join(speaker.split())
+        speaker = unicodedata.normalize("NFC", " ".join(speaker.split()))
         if speaker != self.speaker:
             self.speaker = speaker
             self.separate(Gap.PARAGRAPH)

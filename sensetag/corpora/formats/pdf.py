@@ -40,7 +40,8 @@ _COMBINING_ACCENTS = str.maketrans(
     _ACCENTS,
     "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
 )
-_POSSIBLE_DROP_CAP = r"(?m)^[\"“‘]?([A-ZÀ-Þ])(\s+)([^\W\d_]+)"
+_POSSIBLE_DROP_CAP = r"(?m)^[\"“‘]?(?P<letter>[A-ZÀ-Þ])(?: +|(?=\r)|\Z)"
+_FIRST_WORD = r"(?m)^(?:[\"“‘]?[A-ZÀ-Þ] +)?([^\W\d_]+)"
 _PAGE_NUMBER = r"(?i:page |p\. ?)?[-–—\[ ]*(?:\d+|[ivxlc]+)[-–—\] ]*(?: ?(?:of|/) ?\d+)?"
 
 # How many lines at the top and at the bottom of a page may be running heads.
@@ -213,14 +214,26 @@ class _PageReader:
         return (right.bottom - left.bottom) / left.height if right.left > left.left else -1
 
     def _join_drop_caps(self) -> None:
-        for found in re.finditer(_POSSIBLE_DROP_CAP, self._text):
-            initial = self._box(found.start(1))
-            rest = self._box(found.start(3))
-            is_beside = initial.left < rest.left and initial.bottom <= rest.top
-            if is_beside and initial.height > _DROP_CAP_TYPE * rest.height:
-                gap = " " if _are_two_words(found[1], found[3]) else ""
-                self._replace(found.start(2), found.end(2), "")
-                self._mended[found.start(1)] += gap
+        """Move each large initial to the highest word beside it, wherever the file stores that."""
+        initials = list(re.finditer(_POSSIBLE_DROP_CAP, self._text))
+        if not initials:
+            return
+        words = [(word, self._box(word.start(1))) for word in re.finditer(_FIRST_WORD, self._text)]
+        for initial in initials:
+            cap = self._box(initial.start("letter"))
+            beside = [(word, box) for word, box in words if _is_drop_cap(cap, box)]
+            if beside:
+                word, _ = max(beside, key=lambda pair: pair[1].top)
+                gap = " " if _are_two_words(initial["letter"], word[1]) else ""
+                self._replace(*initial.span(), "")
+                self._mended[word.start(1)] = initial[0].strip() + gap + self._mended[word.start(1)]
+
+
+def _is_drop_cap(initial: _Box, letter: _Box) -> bool:
+    """Return whether an initial is much larger than a letter, and stands just to its left."""
+    is_level = initial.bottom < letter.bottom + letter.height / 2 < initial.top
+    is_next = initial.left < letter.left < initial.right + initial.height / 2
+    return is_level and is_next and initial.height > _DROP_CAP_TYPE * letter.height
 
 
 def _indexed_text(characters: Any) -> str:

@@ -303,7 +303,7 @@ def _voices(payload: str, start: float, end: float, omissions: Omissions) -> Ite
     for speaker, text in zip(speakers, [unvoiced, *voiced[1::2]], strict=True):
         omissions.add(_SPEAKERS, speaker or "")
         plain = unescape(re.sub(_STYLE, "", re.sub(r"<br ?/?>|\\N", "\n", text)))
-        lines = [line.strip() for line in plain.splitlines() if line.strip()]
+        lines = [" ".join(line.split()) for line in plain.splitlines() if line.strip()]
         if lines:
             yield _Cue(lines, speaker, start, end)
 

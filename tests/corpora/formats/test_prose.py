@@ -429,9 +429,15 @@ def test_a_book_keeps_its_headers_and_notes_but_no_page_numbers(save):
         (lines_at(700, ["10) Tj /F 7 Tf 5 Ts (6) Tj /F 12 Tf 0 Ts ( cells"]), "10⁶ cells"),
         (lines_at(672, ["A"], 50) + lines_at(700, ["fter the rain"], left=90), "After the rain"),
         (lines_at(672, ["A"], 50) + lines_at(700, ["farmer came"], left=90), "A farmer came"),
+        (
+            lines_at(672, ["W"], 50)
+            + lines_at(740, ["Rain"])
+            + lines_at(700, ["hen", "it"], left=99),
+            "Rain\n\nWhen\nit",
+        ),
         (lines_at(700, ["Plan", "B", "is good"]), "Plan\nB\nis good"),
     ],
-    ids=["accent", "no accent", "exponent", "drop cap", "drop cap word", "no drop cap"],
+    ids=["accent", "no accent", "exponent", "drop cap", "drop cap word", "floating", "no drop cap"],
 )
 def test_pdf_mends_words(save, content, expected):
     pytest.importorskip("pypdfium2")

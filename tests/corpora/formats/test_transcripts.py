@@ -145,10 +145,11 @@ def test_a_script_without_times_is_a_transcript_on_request(save):
             ["al's iPad: Hi: me.", "jo: Yes.", "jo: Go."],
             [("al's iPad", "Hi: me."), ("jo", "Yes. Go.")],
         ),
+        (["Zoë: We\xa0went", "Zoe\u0308: home."], [("Zoë", "We went home.")]),
         (["It was\n-5 in", "(WIND HOWLS)", "1984"], [(None, "It was -5 in 1984")]),
         (["go", "go on", "go on\nnow", "go on\nnow\nnow"], [(None, "go on now now")]),
     ],
-    ids=["colon", "interview", "film", "dashes", "any name", "numbers", "rolling"],
+    ids=["colon", "interview", "film", "dashes", "any name", "spelling", "numbers", "rolling"],
 )
 def test_subtitles_tell_speakers_from_speech(save, cues, expected):
     assert turns(save(srt(*cues), "a.srt")) == expected
