@@ -12,15 +12,8 @@ from typing import TypeVar
 
 from sensetag.core.errors import InputError, Option
 from sensetag.core.files import read_lines
-from sensetag.corpora.tables import (
-    MISSING,
-    Row,
-    Table,
-    TableKind,
-    parse_table,
-    read_table,
-    split_table,
-)
+from sensetag.corpora.table_shape import MISSING, share
+from sensetag.corpora.tables import Row, Table, TableKind, parse_table, read_table, split_table
 
 logger = logging.getLogger(__name__)
 
@@ -205,8 +198,9 @@ def holds_pairs(path: Path, encoding: str = "utf-8") -> bool:
     _, rows = split_table((line for _, line in read_lines(path, encoding)), path, TableKind(2))
     filled = [row.cells for row in rows if any(row.cells)]
     # The last rows are no titles and no header.
-    texts = ([cell for cell in cells if cell and not _is_code(cell)] for cells in filled[1:][-3:])
-    return any(len(cells) > 1 for cells in texts)
+    last_rows = filled[1:][-3:]
+    counts = [sum(bool(cell) and not _is_code(cell) for cell in cells) for cells in last_rows]
+    return share(counts, lambda text_count: text_count > 1) > 0.5
 
 
 def _holds_sense(cells: Sequence[str]) -> bool:

@@ -1,8 +1,8 @@
 """The one reader of tables: CSV, TSV and lists, the rows of a sheet, and tables in memory.
 
 A table is read in two steps. `find_separator` and `split_rows` turn lines into rows of cells.
-`make_table` then sets the titles and the header apart from the body. Both steps judge by the shape
-of the first rows, and where that leaves the header in doubt, the user is asked.
+`make_table` then sets the titles and the header apart from the body, as `table_shape` finds them.
+Both steps judge by the shape of the first rows, and never by the words in them.
 """
 
 from __future__ import annotations
@@ -10,42 +10,47 @@ from __future__ import annotations
 import importlib.util
 import logging
 import re
-import statistics
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.files import MAX_LINE_CHARACTERS, plain_name, read_lines
-from sensetag.corpora.text.words import word_key
+from sensetag.corpora.table_shape import (
+    MAX_TITLE_ROWS,
+    count_filled,
+    find_headings,
+    is_code,
+    is_name,
+    padded,
+    usual_width,
+    without_bom,
+)
+from sensetag.corpora.table_shape import MISSING as MISSING  # MOVED
+from sensetag.corpora.table_shape import Row as Row
+from sensetag.corpora.table_shape import is_numeric as is_numeric  # MOVED
+from sensetag.corpora.table_shape import name_key as name_key  # MOVED
+from sensetag.corpora.table_shape import share as share  # MOVED
+from sensetag.corpora.table_shape import trimmed as trimmed  # MOVED
 
 logger = logging.getLogger(__name__)
 
 SAMPLE_ROWS = 500
-MAX_TITLE_ROWS = 10
 # What stands for the separator of a table with one column.
 NO_SEPARATOR = ""
 SEPARATOR_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon", " ": "space", "|": "bar"}
-# How an empty cell is spelt, in lower case.
-MISSING = frozenset(("", "nan", "na", "n/a", "#n/a", "null", "none", "-", "?", "."))
 
 _SAMPLE_LINES = 1000
+_NO_TEXT = re.compile("[\0\ud800-\udfff]")
 _SPACES = re.compile(r"[ \t]+")
 # Excel may name the separator on a line of its own.
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t,;|])"?[,;]*')
 # A hashtag is a word, so the sign of a comment stands alone.
 _COMMENT_LINE = re.compile(r'\s*"?#+(?: |$)')
-
-
-class Row(NamedTuple):
-    """The cells of a row, without their quotes and outer spaces, and the line that it starts on."""
-
-    line: int
-    cells: list[str]
 
 
 @dataclass(frozen=True)
@@ -215,16 +220,6 @@ def table_in_memory(data: Any, source: str = "table") -> Table:
     return Table(source, distinct_names(header.cells), chain(sample, rows), sample, [header])
 
 
-# Cells
-
-_NO_TEXT = re.compile("[\0\ud800-\udfff]")
-_WORD = re.compile(r"(?<!\S)[^\w\s]*[^\W\d_]\S*")
-# These scripts put no space between words, which have about two characters.
-_UNSPACED_WORD = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]{2}")
-_TIME_LETTERS = re.compile(r"(?<=\d)(?:T(?=\d)|[eE](?=[-+]?\d)|Z$| ?[aApP][mM]\b)| (?:UTC|GMT)")
-_INNER_SIGN = re.compile(r"\w[.@%#/:]+\w")
-
-
 def as_cell(value: object) -> str:
     """Return a Python value as the text of a cell. A missing value is empty."""
     if isinstance(value, str):
@@ -233,53 +228,6 @@ def as_cell(value: object) -> str:
     # Spreadsheets, and pandas in a column with a gap, keep whole numbers as floats.
     text = f"{value:.15g}" if isinstance(value, float) else str(value)
     return "" if text in ("None", "nan", "<NA>", "NaT") else text
-
-
-def count_words(cell: str) -> int:
-    """Return the number of words in the first 1,000 characters of a cell. Numbers are no words."""
-    start = cell[:1000]
-    return max(len(_WORD.findall(start)), len(_UNSPACED_WORD.findall(start)))
-
-
-def mean_words(cells: Iterable[str]) -> float:
-    """Return the mean number of words in the cells that are not empty."""
-    counts = [count_words(cell) for cell in cells if cell]
-    return statistics.fmean(counts) if counts else 0
-
-
-def share(cells: Sequence[Any], test: Callable[[Any], object]) -> float:
-    """Return the fraction of `cells` that pass a test, which is 0 if there are none."""
-    return sum(bool(test(cell)) for cell in cells) / len(cells) if cells else 0
-
-
-def is_numeric(cell: str) -> bool:
-    """Return whether a cell is a number, an amount, a date or a time."""
-    if len(cell) > 40 or not any(map(str.isdigit, cell)):
-        return False
-    return not any(map(str.isalpha, _TIME_LETTERS.sub("", cell)))
-
-
-def _is_code(cell: str) -> bool:
-    """Return whether a cell is numeric, or one token such as `R_1a`, `noun.act` or an address."""
-    if is_numeric(cell):
-        return True
-    if len(cell) > 300 or " " in cell or count_words(cell) > 1:
-        return False
-    return any(map(str.isdigit, cell)) or bool(_INNER_SIGN.search(cell))
-
-
-def is_name(cell: str) -> bool:
-    """Return whether a cell is as short as the name of a column, and does not end as a sentence."""
-    return count_words(cell) <= 2 and not _ends_sentence(cell)
-
-
-def _ends_sentence(cell: str) -> bool:
-    return cell.rstrip("\"'”’)").endswith((".", "!", "?", "…", "。"))
-
-
-def name_key(name: str) -> str:
-    """Return what the spellings of a column's name have in common."""
-    return word_key(" ".join(name.split()))
 
 
 def distinct_names(headings: Sequence[str]) -> list[str]:
@@ -296,19 +244,6 @@ def distinct_names(headings: Sequence[str]) -> list[str]:
 def listed(names: Sequence[str]) -> str:
     """Return the first few names, quoted, for a message."""
     return ", ".join(repr(name[:60]) for name in names[:20])
-
-
-def trimmed(cells: list[str]) -> list[str]:
-    """Return a row without the empty cells at its end."""
-    end = len(cells)
-    while end and not cells[end - 1]:
-        end -= 1
-    return cells[:end]
-
-
-def usual_width(rows: Sequence[Sequence[str]]) -> int:
-    """Return the commonest length of the rows. On a tie the later wins, as titles come first."""
-    return statistics.mode(len(cells) for cells in reversed(rows))
 
 
 # From lines to rows
@@ -398,7 +333,7 @@ def _separates(rows: Sequence[list[str]], sign: str, kind: TableKind) -> bool:
         return False
     columns = [[cell.strip() for cell in column] for column in zip(*rows, strict=True)]
     return all(map(is_name, rows[0])) or any(
-        all(map(_is_code, column)) or 2 * len(set(column)) <= len(column) for column in columns
+        all(map(is_code, column)) or 2 * len(set(column)) <= len(column) for column in columns
     )
 
 
@@ -484,16 +419,20 @@ def _loosely_quoted_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
     while line is not None:
         cells = split_row(line, separator)
         line_count = 1
-        if width and (line.startswith('"') or '\t"' in line):
+        if line.startswith('"') or '\t"' in line:
             joined, spanned, lines = _look_ahead(line, lines, separator)
-            is_broken = any(part.count("\t") != width - 1 for part in spanned if part)
-            if len(joined) == width and (is_broken or quotes_join):
+            line_widths = {part.count("\t") + 1 for part in spanned if part}
+            if width:
+                is_mended = len(joined) == width and (quotes_join or line_widths != {width})
+            else:
+                is_mended = len(joined) > 1 and len(line_widths) > 1
+            if is_mended:
                 cells = joined
                 line_count = len(spanned)
                 quotes_join = True
                 for _ in spanned[1:]:
                     next(lines)
-        if not width and _count_filled(cells) > 1:
+        if not width and count_filled(cells) > 1:
             width = len(cells)
         yield Row(number, [cell.strip() for cell in cells])
         number += line_count
@@ -539,10 +478,6 @@ def _unquoted(cell: str) -> str:
     return inner.replace('""', '"').replace('\\"', '"').strip(" ")
 
 
-def _count_filled(cells: Sequence[str]) -> int:
-    return len(cells) - cells.count("")
-
-
 # From rows to a table
 
 
@@ -562,7 +497,7 @@ def make_table(
     if not sample:
         return Table(str(source), [], iter(()), [])
 
-    titles, headers = _find_headings(sample, source, header, kind)
+    titles, headers = find_headings(sample, source, header, kind.names, kind.is_record)
     above = [*titles, *headers]
     last_line_above = above[-1].line if above else 0
     body_sample = [row for row in sample if row.line > last_line_above]
@@ -577,37 +512,26 @@ def make_table(
     else:
         width = min(width, len(headings))
     width = max(width, len(trimmed(headings)), kind.min_columns)
-    names = distinct_names(_padded(headings, width))
+    names = distinct_names(padded(headings, width))
     # Files that were joined end to end repeat their header.
-    repeated = [_without_mark(row.cells) for row in headers if width > 1]
+    repeated = [without_bom(row.cells) for row in headers if width > 1]
 
     def body(rows: Iterable[Row]) -> Iterator[Row]:
         for line, cells in rows:
             if line <= last_line_above or not (kind.keeps_empty_rows or any(cells)):
                 continue
-            if repeated and _without_mark(cells) in repeated:
+            if repeated and without_bom(cells) in repeated:
                 continue
             if any(cells[width:]):
                 raise _too_many_cells(source, Row(line, cells), width, separator)
             if kind.needs_separator and len(cells) == 1 and cells[0]:
                 problem = f"this row has one cell, and the table has {width} columns"
                 raise InputError(source, line, f"{problem}. Put a tab between its cells")
-            yield Row(line, _padded(cells, width))
+            yield Row(line, padded(cells, width))
 
     return Table(
         str(source), names, body(rows), list(body(body_sample)), headers, titles, separator
     )
-
-
-def _padded(cells: list[str], width: int) -> list[str]:
-    return cells if len(cells) == width else (cells + [""] * width)[:width]
-
-
-def _without_mark(cells: list[str]) -> list[str]:
-    """Return a row without a byte order mark, which within a file hides the quotes after it."""
-    if cells and cells[0].startswith("\ufeff"):
-        return [cells[0].strip('\ufeff"'), *cells[1:]]
-    return cells
 
 
 def _too_many_cells(source: str | Path, row: Row, width: int, separator: str) -> InputError:
@@ -633,8 +557,8 @@ def _join_headers(headers: Sequence[Row]) -> list[str]:
     if len(headers) == 1:
         return headers[0].cells
     width = max(len(trimmed(row.cells)) for row in headers)
-    upper = _padded(headers[0].cells, width)
-    lower = _padded(headers[1].cells, width)
+    upper = padded(headers[0].cells, width)
+    lower = padded(headers[1].cells, width)
     if not all(upper) and all(lower) and len(set(lower)) == width:
         return lower
     headings = []
@@ -646,319 +570,3 @@ def _join_headers(headers: Sequence[Row]) -> list[str]:
             heading = f"{group} - {lower[index]}" if group else lower[index]
         headings.append(heading)
     return headings
-
-
-def _find_headings(
-    sample: list[Row], source: str | Path, header: bool | None, kind: TableKind
-) -> tuple[list[Row], list[Row]]:
-    """Return the title rows and the header rows at the start of `sample`."""
-    first = sample[0].cells
-    sample = [sample[0], *(row for row in sample[1:] if _without_mark(row.cells) != first)]
-    start = _count_short_rows(sample)
-    named = _find_named_row(sample[: start + 2], kind.names)
-    if named is not None and (named <= start or _evidence(sample, named) >= _ENOUGH):
-        start = named
-        header = True
-    elif kind.is_record and kind.is_record(sample[start].cells):
-        header = False
-    elif header is not False:
-        start = _header_candidate(sample, start)
-
-    count = _count_header_rows(sample[start:])
-    if header is None:
-        header = count > 1 or _is_header(sample, start, source)
-    if header:
-        return sample[:start], sample[start : start + count]
-    return sample[: _count_titles(sample, start)], []
-
-
-def _find_named_row(rows: Sequence[Row], names: Sequence[str]) -> int | None:
-    """Return the index of the first row that has all of `names`, if any are given."""
-    keys = {name_key(name) for name in names if not name.isdecimal()}
-    for index, row in enumerate(rows):
-        if keys and keys <= {name_key(cell[:1000]) for cell in row.cells}:
-            return index
-    return None
-
-
-def _count_short_rows(sample: Sequence[Row]) -> int:
-    """Return the number of first rows that have too few cells to be the table's header."""
-    width = usual_width([row.cells for row in sample])
-    # In a table with an optional column, the header may be the only full row.
-    filled = max(_count_filled(row.cells) for row in sample[: MAX_TITLE_ROWS + 1])
-    for index, row in enumerate(sample[: MAX_TITLE_ROWS + 1]):
-        own = _count_filled(row.cells)
-        is_lone = own == 1 < filled and not (filled == 2 and not row.cells[0])
-        is_narrow = len(row.cells) < width or (own == 2 and filled > 4)
-        if not is_lone and not is_narrow:
-            return index
-    return 0
-
-
-def _header_candidate(sample: list[Row], start: int) -> int:
-    """Return the index of the row that is the header if any is. `start` is the first full row."""
-    # A title may be as wide as a narrow table, but then an empty row sets it apart.
-    for index in range(start + 1, min(start + 4, len(sample) - 1)):
-        if _follows_empty_row(sample, index):
-            votes = _votes(sample[index].cells, sample[index + 1 :])
-            is_set_apart = min(votes) >= 0 and sum(votes) >= _ENOUGH
-            is_narrow_title = len(votes) == 1 and count_words(sample[start].cells[0]) > 1
-            if is_set_apart and (_WORD_ABOVE_NUMBERS in votes or sum(votes) > 3 or is_narrow_title):
-                return index
-            break
-    # A header is narrower than its rows if R wrote it, or if their commas are not quoted.
-    if start and _count_filled(sample[start - 1].cells) > 1 and _evidence(sample, start) < _ENOUGH:
-        cells = sample[start - 1].cells
-        if max(sum(_votes(each, sample[start:])) for each in (cells, ["", *cells])) >= _ENOUGH:
-            return start - 1
-    return start
-
-
-def _follows_empty_row(sample: Sequence[Row], index: int) -> bool:
-    above = sample[index - 1]
-    line_count = 1 + sum(cell.count("\n") for cell in above.cells)
-    return sample[index].line > above.line + line_count
-
-
-def _count_titles(sample: Sequence[Row], start: int) -> int:
-    """Return how many of the `start` short rows above a table with no header are titles."""
-    body = sample[start:]
-    if not start or _follows_empty_row(sample, start):
-        return start
-    # Otherwise a short row may be a record with empty cells, unless it does not fit the columns.
-    keys = [row.cells[0] for row in body]
-    has_keys = all(map(_is_code, keys))
-    narrowest = min(len(row.cells) for row in body)
-    for index, row in enumerate(sample[:start]):
-        fits_keys = _is_code(row.cells[0]) or not row.cells[0]
-        if fits_keys if has_keys else len(row.cells) >= narrowest:
-            return index
-    return start
-
-
-# The evidence for a header: each column votes on whether the first cell is unlike those below it.
-
-_ENOUGH = 2
-_WORD_ABOVE_NUMBERS = 4
-# These make no header. A row of nothing else is asked about where shape would take it for data.
-_USUAL_HEADING = re.compile(
-    r"(?:text|word|term|name|phrase|sentence|lemma|entry|class|label|category|type|id|source"
-    r"|target|cue|first|second|left|right|premise|hypothesis|question|answer|[ab])s?",
-    re.IGNORECASE,
-)
-
-
-def _is_header(sample: list[Row], index: int, source: str | Path) -> bool:
-    """Return whether a row of `sample` names the columns below it.
-
-    Raises:
-        InputError: If their shape leaves that in doubt.
-    """
-    line, cells = sample[index]
-    votes = _votes(cells, sample[index + 1 :])
-    evidence = _total(votes)
-    if evidence >= _ENOUGH:
-        return True
-    looks_named = evidence == 0 and all(_USUAL_HEADING.fullmatch(cell) for cell in cells if cell)
-    if evidence <= 0 and _WORD_ABOVE_NUMBERS not in votes and not looks_named:
-        return False
-    raise header_in_doubt(source, line, cells)
-
-
-def header_in_doubt(source: str | Path, line: int, cells: Sequence[str]) -> InputError:
-    """Return the error that asks whether a row is a header."""
-    shown = ", ".join(cell for cell in cells if cell)[:80]
-    return InputError(
-        source,
-        line,
-        f"{shown!r} may be a header or a row. Say which, with ",
-        Option("header", True),
-        " or ",
-        Option("header", False),
-    )
-
-
-def _count_header_rows(rows: Sequence[Row]) -> int:
-    """Return the number of rows that the header has, if `rows` start with one.
-
-    Survey tools write a second row, of questions or of choices, and Qualtrics a third.
-    """
-    if sum(is_numeric(cell) for cell in rows[0].cells) > _count_filled(rows[0].cells) / 2:
-        return 1
-    for count in (3, 2):
-        body = rows[count:]
-        if body and all(_continues_header(rows[0], row, body) for row in rows[1:count]):
-            return count
-    return 1
-
-
-def _continues_header(header: Row, row: Row, body: Sequence[Row]) -> bool:
-    """Return whether `row` is a further row of the header, and so no record.
-
-    A record has a value in each key column: one that is filled with numbers or codes throughout.
-    """
-    if row.cells == header.cells:
-        return False
-    width = max(len(header.cells), len(row.cells))
-    upper = _padded(header.cells, width)
-    lower = _padded(row.cells, width)
-    columns = [_column(body, index) for index in range(width)]
-    keys = [
-        index
-        for index, column in enumerate(columns)
-        if len(column) == len(body) and all(map(_is_code, column))
-    ]
-    votes = [_vote(cell, column) for cell, column in zip(lower, columns, strict=True)]
-    if not keys or any(
-        votes[key] < 0 or _vote(upper[key], columns[key]) < 0 or (lower[key] in _NO_VALUE)
-        for key in keys
-    ):
-        return False
-    empty_keys = sum(not lower[key] for key in keys)
-    # The first row says too little if it has gaps, or only codes such as Q1.
-    has_gaps = any(low and not up for up, low in zip(upper[1:], lower[1:], strict=True))
-    is_coded = share(trimmed(upper), _is_code) > 0.5 and not empty_keys
-    is_incomplete = has_gaps or is_coded
-    is_repetitive = len(set(trimmed(lower))) == 1 < len(trimmed(lower))
-    if len(keys) == 1 and not (empty_keys or is_incomplete or is_repetitive):
-        return False
-    # The column of a check box repeats its choice, so votes against that are left out.
-    evidence = _total([vote for vote in votes if vote >= -1]) + min(empty_keys, 2)
-    return evidence + _ENOUGH * int(is_incomplete) >= 2 * _ENOUGH
-
-
-_NO_VALUE = {spelling for cell in MISSING - {""} for spelling in (cell, cell.upper(), cell.title())}
-
-
-def _evidence(sample: list[Row], index: int) -> int:
-    return _total(_votes(sample[index].cells, sample[index + 1 :]))
-
-
-def _total(votes: Sequence[int]) -> int:
-    """Return the sum of the votes. The faint ones against count once, as questions draw them."""
-    total = sum(vote for vote in votes if vote != -1)
-    return total - 1 if -1 in votes else total
-
-
-def _votes(cells: list[str], body: Sequence[Row]) -> list[int]:
-    """Return each column's vote on whether `cells` are a header above `body`."""
-    body = [row for row in body if _without_mark(row.cells) != cells]
-    columns = [_column(body, index) for index in range(len(cells))]
-    votes = [_vote(cell, column) for cell, column in zip(cells, columns, strict=True)]
-    # pandas leaves its index, which counts from 0, with no heading.
-    has_index = not cells[0] and columns[0][:1] == ["0"] and all(map(str.isdecimal, columns[0]))
-    if has_index:
-        votes[0] = _ENOUGH
-    # It numbers the columns that have no name, from 0 too.
-    headings = cells[1:] if has_index else cells
-    has_words = any(column and not any(map(is_numeric, column)) for column in columns)
-    if headings == [str(number) for number in range(len(headings))] and (has_index or has_words):
-        return [_ENOUGH] * len(cells)
-    if not body and len(cells) > 1 and all(_is_numbered_name(cell) for cell in cells):
-        return [1] * len(cells)
-    return votes
-
-
-def _is_numbered_name(cell: str) -> bool:
-    return is_name(cell) and cell[:1].isalpha() and cell[-1].isdigit()
-
-
-def _column(rows: Sequence[Row], index: int) -> list[str]:
-    """Return the values in one column of `rows`, without the missing ones."""
-    cells = (row.cells[index] for row in rows if index < len(row.cells))
-    return [cell for cell in cells if len(cell) > 4 or cell.lower() not in MISSING]
-
-
-def _vote(first: str, column: list[str]) -> int:
-    """Return the evidence that `first` is a heading above `column`, from -4 to 4."""
-    if not column or not first or first in _NO_VALUE:
-        return 0
-    if share(column, is_numeric) >= 0.9:
-        return _vote_above_numbers(first, column)
-    if first in column:
-        return -3
-    if share(column, _is_code) >= 0.9:
-        return _vote_above_codes(first, column)
-    if statistics.median(map(count_words, column)) >= 3:
-        return _vote_above_texts(first, column)
-    return _vote_above_words(first, column)
-
-
-def _vote_above_numbers(first: str, column: list[str]) -> int:
-    if not is_numeric(first):
-        return _WORD_ABOVE_NUMBERS
-    # A year may head a column of other numbers.
-    is_year = re.compile(r"(?:19|20)\d\d").fullmatch
-    return 0 if is_year(first) and not any(map(is_year, column)) else -4
-
-
-def _vote_above_codes(first: str, column: list[str]) -> int:
-    if not _is_code(first):
-        return 2
-    return -3 if _signs(first) in map(_signs, column) else 0
-
-
-def _signs(code: str) -> frozenset[str]:
-    """Return the signs in a code, with `9` for any digit."""
-    return frozenset("9" if each.isdigit() else each for each in code if not each.isalpha())
-
-
-def _vote_above_texts(first: str, column: list[str]) -> int:
-    median_words = statistics.median(map(count_words, column))
-    are_sentences = share(column, _ends_sentence) > 0.5
-    if first.endswith(("?", ":")):
-        return 1 if share(column, lambda cell: cell.endswith(first[-1])) < 0.2 else -1
-    if not is_name(first):
-        is_brief = 2 * count_words(first) <= median_words
-        return 1 if is_brief and are_sentences and not _ends_sentence(first) else -1
-    if is_numeric(first):
-        return 1
-    # Names of things have three words too, and some answers have one.
-    are_long = are_sentences or median_words >= 4
-    words = count_words(first)
-    share_as_short = share(column, lambda cell: is_name(cell) and count_words(cell) <= words)
-    vote = 2 if are_long and share_as_short <= 0.2 else 1
-    return min(vote + _vote_on_spelling(first, column), 3)
-
-
-def _vote_above_words(first: str, column: list[str]) -> int:
-    if first.endswith(("?", ":")) and not any(cell.endswith(first[-1]) for cell in column):
-        return 1
-    vote = _vote_on_spelling(first, column)
-    # The Good-Turing estimate of the chance that a cell holds a value that no other has.
-    singletons = sum(count == 1 for count in Counter(column).values())
-    chance_of_new = (singletons + 1) / (len(column) + 1)
-    if chance_of_new <= 0.1:
-        vote += 2
-    elif chance_of_new <= 0.35:
-        vote += 1
-    words = count_words(first)
-    if not vote and len(column) > 2 and all(count_words(cell) > words > 0 for cell in column):
-        return 1
-    if not vote and not is_name(first):
-        return -1
-    return min(vote, 3)
-
-
-def _vote_on_spelling(first: str, column: list[str]) -> int:
-    """Return the evidence, from 0 to 3, in the letter case and the signs that only `first` has."""
-    vote = 0
-    cases = {_letter_case(cell) for cell in column}
-    case = _letter_case(first)
-    if case and case not in cases and cases != {""}:
-        # A lower-case word among names is odd, but any list may start with a capital.
-        is_odd = (case == "lower" and len(column) > 1) or (len(column) >= 20 and len(cases) == 1)
-        vote += 2 if is_odd else 1
-    is_identifier = re.compile(r"[^\W\d]\w*(?:_\w+|[ .]?\d+)").fullmatch
-    if is_identifier(first) and not any(map(is_identifier, column)):
-        vote += 1
-    return vote
-
-
-def _letter_case(cell: str) -> str:
-    """Return `lower`, `upper` or `capital` by a cell's start, or nothing if that has no case."""
-    if cell[0].islower():
-        return "lower"
-    if not cell[0].isupper():
-        return ""
-    return "upper" if cell.isupper() and len(cell) > 1 else "capital"

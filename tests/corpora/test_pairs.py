@@ -202,3 +202,16 @@ def test_a_missing_score_keeps_its_place(write):
 def test_what_is_a_sense():
     assert all(map(is_sense, ["dog%1:05:00::", "huge%5:00:00:big:00", "Hot_dog#N#1"]))
     assert not any(map(is_sense, ["dog#n", "up 5%", "C# 4", "dog"]))
+
+
+def test_a_file_of_pairs_is_told_from_one_of_scores(write):
+    assert holds_pairs(write("text1,text2,score\nup,down,1\n"))
+    assert not holds_pairs(write("My scores\nid,score\nq1,1\nq2,3\n"))
+
+
+def test_the_header_option_takes_no_score_for_a_header(write):
+    assert read_scores(write("1.5\n0\n"), header=True) == [1.5, 0]
+
+
+def test_columns_by_number(write):
+    assert texts(write("dog,cat,cow\nup,down,left\n"), text_columns=["3", "1"])[0] == ("cow", "dog")

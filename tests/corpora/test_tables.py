@@ -36,6 +36,11 @@ def cells(table):
         "text,label/Great food,pos/Bad service,neg",
         "text,label/" + "/".join(f"{word},{'pn'[n % 2]}" for n, word in enumerate("cdefghijklm")),
         "Review/*/*/*",
+        "text,group/Dogs bark.,x",
+        "Review/Great food/The soup was cold and the staff rude/Loved it",
+        "Date,Tell us about your stay./5 March 2024,*/7 April 2024,*",
+        "user,tweet/@ann,lol/@bob,*/@cy,omg",
+        "Customer,Review Text/Ann,*/Bob,*",
         "Customer feedback/*/*/*",
         "review/*/Good",
         "Opinione/Well, it was good, I think./It was not at all./We paid 1,000 for it.",
@@ -85,6 +90,8 @@ def test_shape_shows_a_header(text):
         "dog/cat/guinea pig",
         "Good,/Bad service,neg/Fine food,pos",
         "1,*/,*/3,*",
+        "*/*,pos/*,neg",
+        "Google/University of Chicago/Apple/Bank of England",
         "dog,cat",
     ],
 )
@@ -96,6 +103,10 @@ def test_shape_shows_that_there_is_none(text):
     "text",
     [
         "Great/*/Awful/*",
+        "Ann,No comment/Bob,*/Cy,*",
+        "EGFR/TP53/IL2",
+        "Group,How was the food/patient,*/carer,*",
+        "Nothing/*/*/*/*/*/Nothing",
         "Why was it so cold?/*/*",
         "word,class/dog,animal/oak,plant",
         "Paris,city/dog,animal/oak,plant",
@@ -108,6 +119,21 @@ def test_doubt_is_settled_by_the_user(text):
     assert raised.value.for_command_line.endswith("--header or --no-header")
     assert len(cells(parsed(text, header=True))) == text.count("/")
     assert len(cells(parsed(text, header=False))) == text.count("/") + 1
+
+
+def test_no_word_in_a_record_changes_how_it_is_read():
+    for word in ("comment", "review", "tag", "text", "label", "name", "class"):
+        assert len(cells(parsed(f"{word},*/dog,*/cat,*"))) == 3
+        assert cells(parsed(f"price {word},my.cost/bill,noun.act"))[0] == [
+            f"price {word}",
+            "my.cost",
+        ]
+
+
+def test_live_lines_are_not_read_ahead():
+    lines = iter(["id,text", f"1,{SENTENCES[0]}", f"2,{SENTENCES[1]}"])
+    assert next(parse_table(lines, "-", live=True).rows).cells == ["1", SENTENCES[0]]
+    assert next(lines).startswith("2,")
 
 
 def test_what_the_caller_knows_comes_before_the_option():
@@ -132,6 +158,11 @@ def test_titles_are_passed_over(title, header):
     [
         ("V1,V2,Q1,/ResponseID,Start,Tell us about the food.,", ["V1", "V2", "Q1"]),
         ("Id,Date,Why?/,,Open-Ended Response", ["Id", "Date", "Why?"]),
+        (
+            "ResponseId,StartDate,Why/Response ID,Start Date,Say why.",
+            ["ResponseId", "StartDate", "Why"],
+        ),
+        ("id,day,text/Identifier,Day of the visit,Free text answer", ["id", "day", "text"]),
         ("Guest,,Stay/number,day,opinion", ["number", "day", "opinion"]),
         ('Id,Day,Q1/Number,Start Date,Why?/{"a":1},{"a":2},{"a":3}', ["Id", "Day", "Q1"]),
     ],
@@ -149,7 +180,7 @@ def test_a_group_of_columns_is_named_by_both_rows():
     assert len(cells(table)) == 2
 
 
-@pytest.mark.parametrize("first", [",*", ",Great", "unknown,Good", "NA,Good"])
+@pytest.mark.parametrize("first", [",*", ",Great", "unknown,Good", "NA,Good", "pilot,*"])
 def test_an_odd_first_record_is_no_second_header(first):
     assert len(cells(parsed(f"age,opinion/{first}/34,*/51,*"))) == 3
 

@@ -37,16 +37,13 @@ from sensetag.corpora.labels import (
 )
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.source import Source
+from sensetag.corpora.table_shape import header_in_doubt, share, trimmed, usual_width
 from sensetag.corpora.tables import (
     SAMPLE_ROWS,
     SEPARATOR_NAMES,
     TableKind,
     find_separator,
-    header_in_doubt,
-    share,
     split_row,
-    trimmed,
-    usual_width,
 )
 from sensetag.corpora.text.boundaries import short_parts
 from sensetag.corpora.text.tokeniser import Tokeniser

@@ -19,18 +19,14 @@ from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import FIELDS, Block, Format, Opened, ReadOptions
 from sensetag.corpora.labels import SUPERSENSES
 from sensetag.corpora.source import Source
+from sensetag.corpora.table_shape import is_name, mean_words, name_key, share, usual_width
 from sensetag.corpora.tables import (
     Table,
     TableKind,
-    is_name,
     listed,
-    mean_words,
-    name_key,
     parse_table,
-    share,
     split_table,
     table_in_memory,
-    usual_width,
 )
 from sensetag.corpora.text.tokeniser import Tokeniser
 
@@ -41,7 +37,7 @@ PROSE_WORDS = 3
 # Once a header is known, its names help to choose among the columns that hold prose.
 TEXT_NAME = re.compile(
     r"(?:\w+[ _.-])?(?:text[oe]?|testo|body|content|review|comment|answer|response|message|tweet"
-    r"|post|sentence|abstract|description|utterance|transcript|feedback|document)s?",
+    r"|post|selftext|sentence|abstract|description|utterance|transcript|feedback|document)s?",
     re.IGNORECASE,
 )
 _TITLE_NAME = re.compile(r"(?:\w+[ _.-])?(?:title|headline|subject|summary|name)s?", re.IGNORECASE)
@@ -88,10 +84,10 @@ class Delimited(RowFormat):
 
     @classmethod
     def open(cls, source: Source, reading: ReadOptions, tokeniser: Tokeniser) -> Opened | None:
-        kind = text_table_kind(reading)
         is_named = reading.format or source.suffix in cls.suffixes
-        if not is_named and not _looks_like_table(source, kind):
+        if not is_named and not _looks_like_table(source, reading):
             return None
+        kind = text_table_kind(reading)
         table = parse_table(source.lines(), source.name, reading.header, kind, live=reading.live)
         return cls.open_table(source, table, reading)
 
@@ -108,7 +104,7 @@ def text_table_kind(reading: ReadOptions) -> TableKind:
     return TableKind(names=[str(reading.text_column)] if reading.text_column else [])
 
 
-def _looks_like_table(source: Source, kind: TableKind) -> bool:
+def _looks_like_table(source: Source, reading: ReadOptions) -> bool:
     """Return whether a file is a table of texts, although its name does not say so."""
     separator, all_rows = split_table(source.sample, source.name)
     rows = []
@@ -119,7 +115,7 @@ def _looks_like_table(source: Source, kind: TableKind) -> bool:
                 rows.append(row.cells)
     if not rows:
         return False
-    if {name_key(name) for name in kind.names} & {name_key(cell) for cell in rows[0]}:
+    if reading.text_column and name_key(str(reading.text_column)) in map(name_key, rows[0]):
         return True
     width = usual_width(rows)
     # A title, or else a tenth of the rows, may have another width.
@@ -129,8 +125,10 @@ def _looks_like_table(source: Source, kind: TableKind) -> bool:
     is_even = start <= 3 and len(even_rows) >= max(2, start + 1, 0.9 * (len(rows) - start))
     if not is_even or sum(map(any, columns)) < 2:
         return False
+    if reading.text_column or reading.header is not None:
+        return True
     if separator == "\t":
-        return bool(kind.names) or any(mean_words(column) >= 2 for column in columns)
+        return any(mean_words(column) >= 2 for column in columns)
     # Prose has commas too, but no row of bare names above it.
     names = even_rows[0]
     is_spaced = any(line.startswith(f"{names[0]}{separator} ") for line in source.sample[:10])
@@ -161,13 +159,11 @@ def choose_text_column(table: Table, reading: ReadOptions) -> int:
     if choice is not None:
         return choice
     names = [table.names[index] for index in candidates] or table.names
-    raise InputError(
-        table.source,
-        None,
-        "it is not plain which column holds the text. Give ",
-        Option("text_column"),
-        f" one of {listed(names)}",
-    )
+    problem = "it is not plain which column holds the text. Give "
+    remedy: list[str | Option] = [Option("text_column"), f" one of {listed(names)}"]
+    if not table.headers:
+        remedy += [", or if the first row names the columns, ", Option("header", True)]
+    raise InputError(table.source, None, problem, *remedy)
 
 
 def _text_candidates(table: Table) -> dict[int, float]:
@@ -176,7 +172,10 @@ def _text_candidates(table: Table) -> dict[int, float]:
     words = dict(enumerate(map(mean_words, columns)))
     named = [index for index in words if words[index] and TEXT_NAME.fullmatch(table.names[index])]
     prose = [index for index in words if words[index] >= (1.2 if index in named else PROSE_WORDS)]
+    # A column called `text` is meant even if the first rows leave it empty.
+    unfilled = [index for index in words if not named and table.names[index].lower() == "text"]
     tiers = (
+        unfilled,
         [index for index in prose if index in named or not _holds_choices(columns[index])],
         named,
         prose,
@@ -222,8 +221,7 @@ def _plain_choice(table: Table, candidates: dict[int, float]) -> int | None:
         return None
     others = [index for name, index in by_name.items() if not _TITLE_NAME.fullmatch(name)]
     rivals = [index for index in others if 2 * candidates[index] > candidates[named[0]]]
-    is_longest = candidates[named[0]] == max(candidates.values())
-    return named[0] if rivals == named and is_longest else None
+    return named[0] if rivals == named else None
 
 
 def _holds_results(table: Table) -> bool:
@@ -269,6 +267,8 @@ def table_documents(source: Source, table: Table, column: int) -> Iterator[Docum
     """Return a document for each row of a table, whose text is in `column`."""
     for row in table.titles:
         source.omissions.add("titles of tables", " ".join(row.cells))
+    for row in table.headers[1:]:
+        source.omissions.add("further header rows", " ".join(row.cells))
     records = ((line, dict(zip(table.names, cells, strict=True))) for line, cells in table.rows)
     return record_documents(source, records, table.names[column])
 

@@ -34,17 +34,8 @@ from sensetag.corpora.formats.delimited import (
 from sensetag.corpora.labels import UNANNOTATED, check_labels, to_iob2
 from sensetag.corpora.sentence import Sentence, Spans
 from sensetag.corpora.source import Source
-from sensetag.corpora.tables import (
-    SAMPLE_ROWS,
-    Row,
-    Table,
-    as_cell,
-    count_words,
-    make_table,
-    mean_words,
-    name_key,
-    share,
-)
+from sensetag.corpora.table_shape import cell_words, mean_words, name_key, share
+from sensetag.corpora.tables import SAMPLE_ROWS, Row, Table, as_cell, make_table
 from sensetag.corpora.text.tokeniser import Tokeniser
 
 # Every key is a column of each row of the output, so keys that all differ would square its size.
@@ -60,6 +51,8 @@ _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
 _MULTILINE_VALUE = re.compile(r"\s*(?:\[|(?=\{)[^\n]*[,\[{][^\S\n]*\n)")
 _ARRAY_START = re.compile(r'\[(?:["{\[]|\]$)')
 _SPACE = re.compile(r"\s*")
+# One dump may mix these, as the APIs that it was gathered from do.
+_TEXT_KEYS = ("full_text", "text", "body", "selftext", "content")
 _LABEL_KEYS = ("labels", "tags", "ner_tags")
 # JSON allows these in a string, but many line readers end a line at them.
 _LINE_SEPARATORS = ("\x85", "\u2028", "\u2029")
@@ -83,10 +76,12 @@ class JsonLines(RowFormat):
         if _MULTILINE_VALUE.match(source.start):
             values = _parse_whole(source)
             if _is_grid([value for _, value in values]):
-                rows = (Row(line, list(map(_cell, value))) for line, value in values)
+                grid = (list(map(_cell, value)) for _, value in values)
+                rows = (Row(number, cells) for number, cells in enumerate(grid, 1))
                 table = make_table(rows, source.name, reading.header, text_table_kind(reading))
                 return cls.open_table(source, table, reading)
-            return cls._open_objects(source, ((n, _as_object(v)) for n, v in values), reading)
+            items = ((line, _as_object(value)) for line, value in values)
+            return cls._open_objects(source, items, reading)
         if not reading.text_column and _starts_with_sentence(source):
             return JsonSentences.open(source, reading, tokeniser)
         lines = ((number, line) for number, line in enumerate(source.lines(), 1) if line.strip())
@@ -102,10 +97,10 @@ class JsonLines(RowFormat):
         wanted = str(reading.text_column or "")
         layout = _find_layout([value for _, value in first_objects], wanted)
         sample = _sample_by_array(source, first_objects, layout)
-        if not sample:
+        records = list(chain.from_iterable(sample.values()))
+        if not any(records):
             return cls(), row_blocks(source, (), reading)
 
-        records = list(chain.from_iterable(sample.values()))
         names = list(dict.fromkeys(name for record in records for name in record))
         sample_rows = [Row(1, [record.get(name, "") for name in names]) for record in records]
         table = Table(source.name, names, iter(()), sample_rows, [Row(1, names)])
@@ -115,6 +110,8 @@ class JsonLines(RowFormat):
             array for array, own in sample.items() if not any(column in record for record in own)
         }
         rows = _rows(source, chain(first_objects, objects), layout)
+        if not wanted:
+            rows = (_with_text_under(column, row) for row in rows)
         texts = _text_records(source, rows, column, unread, len(sample) - len(unread) > 1)
         documents = record_documents(source, texts, column)
         return cls(describe_choice(table, index, "field")), row_blocks(source, documents, reading)
@@ -174,7 +171,7 @@ def _as_object(value: object) -> Object:
 
 def _members(value: Mapping[str, Any], prefix: str = "") -> Object:
     """Return the members of an object and of the objects in it, by paths such as `user.name`."""
-    members = {}
+    members: Object = {}
     for key, item in value.items():
         if isinstance(item, dict) and prefix.count(".") < _MAX_DEPTH:
             members |= _members(item, f"{prefix}{key}.")
@@ -228,7 +225,7 @@ class _Layout:
             shared = {
                 key: item
                 for key, item in value.items()
-                if isinstance(item, str | int) and count_words(str(item)) < PROSE_WORDS
+                if isinstance(item, str | int) and cell_words(str(item)) < PROSE_WORDS
             }
             for key, items in _members(value).items():
                 if key in self.arrays or _is_array_of_objects(items):
@@ -247,6 +244,8 @@ def _find_layout(sample: Sequence[Object], wanted: str, depth: int = 0) -> _Layo
         return _Layout(is_columns=True)
     if len(sample) == 1 and _is_by_id(first, wanted):
         return _Layout(is_by_id=True)
+    if len(sample) == 1 and not wanted and _is_lists_of_texts(first):
+        return _Layout(arrays=dict.fromkeys(first, _Layout()))
 
     cells: dict[str, list[str]] = {}
     arrays: dict[str, list[Object]] = {}
@@ -273,13 +272,13 @@ def _has_own_text(
     if "text" in cells:
         return True
     inner = [_flatten(item) for items in arrays.values() for item in items[:SAMPLE_ROWS]]
-    inner_words = sum(count_words(cell) for record in inner for cell in record.values())
+    inner_words = sum(cell_words(cell) for record in inner for cell in record.values())
     for path, column in cells.items():
-        words = sum(map(count_words, column))
-        is_named = TEXT_NAME.fullmatch(path) and mean_words(column) >= PROSE_WORDS
         # One object's `description` may as well be that of the table in it.
-        is_caption = len(column) == 1 and "description" in path.lower()
-        if words > inner_words or (is_named and not is_caption):
+        if len(column) == 1 and "description" in path.lower():
+            continue
+        is_named = TEXT_NAME.fullmatch(path) and mean_words(column) >= PROSE_WORDS
+        if is_named or sum(map(cell_words, column)) > inner_words:
             return True
     return False
 
@@ -292,6 +291,14 @@ def _as_array(value: object) -> list[Any]:
     if isinstance(value, list):
         return value
     return [value] if value else []
+
+
+def _is_lists_of_texts(value: Object) -> bool:
+    """Return whether an object has only arrays of texts, and is not one `text` in paragraphs."""
+    if "text" in value or not all(isinstance(item, list) for item in value.values()):
+        return False
+    texts = [text for item in value.values() for text in item[:SAMPLE_ROWS]]
+    return share(texts, lambda text: isinstance(text, str) and " " in text) > 0.5
 
 
 def _is_by_id(value: Object, wanted: str) -> bool:
@@ -317,7 +324,7 @@ def _is_columns(value: Object) -> bool:
         is_even = len(columns) > 1 and len(set(map(len, columns))) == 1
     else:
         is_even = all(isinstance(each, dict) and all(map(str.isdecimal, each)) for each in columns)
-    return is_even and any(count_words(cell) > 1 for cell in _flatten(value).values())
+    return is_even and any(cell_words(cell) > 1 for cell in _flatten(value).values())
 
 
 def _transposed(value: Object) -> Iterable[Object]:
@@ -369,6 +376,15 @@ def _sample_by_array(
     return sample
 
 
+def _with_text_under(column: str, row: _JsonRow) -> _JsonRow:
+    """Return a row with its text under `column`, if it has it under another usual key instead."""
+    if column not in row.record and column in _TEXT_KEYS:
+        key = next((key for key in _TEXT_KEYS if key in row.record), None)
+        if key:
+            row.record[column] = row.record.pop(key)
+    return row
+
+
 def _text_records(
     source: Source, rows: Iterable[_JsonRow], column: str, unread: set[str], names_array: bool
 ) -> Iterator[tuple[int, Record]]:
@@ -388,7 +404,7 @@ def _joined_text(source: str, line: int, column: str, cell: str) -> str:
         items = json.loads(cell)
     except (ValueError, RecursionError):
         return cell
-    parts = [item.get("text") if isinstance(item, dict) else item for item in items]
+    parts: list[Any] = [item.get("text") if isinstance(item, dict) else item for item in items]
     if not all(isinstance(part, str) for part in parts):
         problem = f"{column!r} is an array, and not of texts. Give one object for each text"
         raise InputError(source, line, problem)

@@ -31,9 +31,9 @@ from sensetag.corpora.formats.delimited import (
     text_table_kind,
 )
 from sensetag.corpora.source import Source
+from sensetag.corpora.table_shape import MAX_TITLE_ROWS, name_key
 from sensetag.corpora.tables import (
     ANY_TABLE,
-    MAX_TITLE_ROWS,
     SAMPLE_ROWS,
     Row,
     Table,
@@ -41,7 +41,6 @@ from sensetag.corpora.tables import (
     as_cell,
     listed,
     make_table,
-    name_key,
     read_table,
 )
 from sensetag.corpora.text.tokeniser import Tokeniser
@@ -173,10 +172,10 @@ def _without_hidden(sheet: Sheet, source: Source) -> Sheet:
     merged = dict(sheet.merged)
     for (top, column), bottom in sheet.merged.items():
         if top in sheet.hidden_rows and column in sheet.cells.get(top, ()) and column not in hidden:
-            line = next((line for line in range(top, bottom + 1) if line in shown), None)
-            if line:
-                shown[line][column] = sheet.cells[top][column]
-                merged[line, column] = bottom
+            new_top = next((line for line in range(top, bottom + 1) if line in shown), None)
+            if new_top:
+                shown[new_top][column] = sheet.cells[top][column]
+                merged[new_top, column] = bottom
     return Sheet(sheet.name, cells=shown, merged=merged)
 
 

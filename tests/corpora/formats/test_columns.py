@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensetag.core.errors import InputError, SensetagError
+from sensetag.corpora.formats.columns import split_tidy_paragraphs
 from sensetag.corpora.reading import Reading, read_sentences
 
 CLEAN = (
@@ -251,3 +252,49 @@ def test_tidy_and_untidy_rows_read_as_they_would_line_by_line(save, rows, separa
     ]
     forms = [row.partition("\t")[0].strip() for row in rows]
     assert found == [pair for pair in enumerate(forms, 1) if pair[1] not in ("", "-DOCSTART-")]
+
+
+CELLS = st.sampled_from(["a", "é🙂", "bc", "de", "f", "", "#", "g h"])
+
+
+@given(st.data(), st.sampled_from("\t ,"), st.integers(1, 3), st.lists(st.integers(-2, 9)))
+def test_the_fast_path_gives_what_splitting_each_line_does(data, separator, width, odd):
+    row = st.lists(CELLS, min_size=width, max_size=width) | st.lists(CELLS, max_size=4)
+    text = "".join(f"{separator.join(each)}\n" for each in data.draw(st.lists(row, max_size=9)))
+    wanted, expected = sorted({0, width - 1}), []
+    tidy_row = separator.join([r"[^\s,]+"] * width)
+    for run in re.finditer(r"(?:.+\n)+", text):
+        first, lines = text.count("\n", 0, run.start()), run[0].splitlines()
+        is_tidy = all(re.fullmatch(tidy_row, line) for line in lines) and lines[0][0] != "#"
+        is_tidy &= not set(odd).intersection(range(first, first + len(lines)))
+        columns = is_tidy and [[line.split(separator)[at] for line in lines] for at in wanted]
+        expected.append((first, columns or run[0]))
+    assert list(split_tidy_paragraphs(text, separator, width, wanted, odd)) == expected
+
+
+@pytest.mark.parametrize("separator", ["\t", " ", ","])
+@pytest.mark.parametrize(("person", "place"), [("PER", "LOC"), ("noun.person", "noun.location")])
+def test_bare_classes_are_io_labels(save, separator, person, place):
+    text = f"Ann\t{person}\nLee\t{person}\nis\tO\nin\tO\nRome\t{place}\n\nGo\tO\n"
+    path = save(text.replace("\t", separator))
+    expected = [f"B-{person}", f"I-{person}", "O", "O", f"B-{place}"]
+    assert content(path)[0][3] == expected
+    rows, _ = Reading().label_rows(save(annotated(path)))[1]
+    assert (rows.gold, rows.labels) == (expected, ["B-x"] * 5)
+
+
+def test_a_lost_prefix_is_no_io_label(save):
+    with pytest.raises(InputError, match="line 4: 'LOC' is not a label"):
+        content(save("Ann\tB-PER\nleft\tO\n\nRome\tLOC\nfell\tO\n"))
+
+
+@pytest.mark.parametrize("label", ["PER", "B-PER"])
+def test_a_header_of_unknown_names_is_asked_about(save, label):
+    path = save(f"parola\tetichetta\nAnna\t{label}\nvive\tO\nqui\tO\n.\tO\n")
+    with pytest.raises(InputError, match="line 1: 'parola, etichetta' may be a header"):
+        content(path)
+    assert content(path, header=True)[0][0] == ["Anna", "vive", "qui", "."]
+
+
+def test_a_token_that_is_spelt_as_a_header_is_a_token(save):
+    assert content(save("word\tPOS\tO\nis\tVBZ\tB-x\n"))[0][0] == ["word", "is"]

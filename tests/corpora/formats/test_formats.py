@@ -1,11 +1,21 @@
 """CoNLL-U, DiMSUM and SemCor."""
 
+import os
+import random
+import sys
+from xml.sax.saxutils import escape
+
 import conllu
 import pytest
 
 from sensetag.core.errors import InputError
-from sensetag.corpora.reading import Reading, read_corpus, read_sentences
+from sensetag.corpora.document import Document
+from sensetag.corpora.formats import WRITABLE
+from sensetag.corpora.labels import to_iob2
+from sensetag.corpora.reading import Reading, read_corpus, read_documents, read_sentences
 from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.text.tokeniser import Tokeniser
+from sensetag.corpora.writing import convert
 
 CONLLU = """# newdoc id = primo
 # a comment without an equals sign
@@ -28,6 +38,8 @@ DIMSUM = """1	She	she	PRON	O	0			s1
 8	course	course	NOUN	I	7			s1
 
 """
+
+TAIL = "\t_" * 8 + "\n"
 
 SEMCOR = """<contextfile concordance="brown">
 <context filename="br-x01" paras="yes"><p pnum="1">
@@ -183,3 +195,62 @@ def test_sentences_come_from_and_go_to_the_conllu_library():
     tokens = sentence.to_tokenlist()
     assert (tokens[3]["lemma"], tokens[3]["misc"]) == ("mare", {"Supersense": "B-noun.object"})
     assert tokens.metadata == {"sent_id": "7", "text": "Vado a il mare"}
+
+
+@pytest.mark.parametrize("to", ["columns", "conllu", "dimsum", "jsonl"])
+@pytest.mark.parametrize("seed", range(8))
+def test_a_generated_corpus_comes_back_word_for_word(save, make_texts, to, seed):
+    choices = random.Random(seed).choices
+    expected = []
+    for text in make_texts(seed):
+        labels = choices(["O", "B-noun.act", "I-noun.act", "B-verb.body"], k=len(text.split()))
+        expected.append((text.split(), to_iob2(labels)))
+    rows = ("".join(map("{}\t{}\n".format, *sentence)) for sentence in expected)
+    converted = "".join(convert(save("\n".join(rows)), to, Reading()))
+    assert [(each.forms, each.labels) for each in read_sentences(save(converted))] == expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_generated_semcor_comes_back_word_for_word(save, make_texts, seed):
+    expected = [text.split() for text in make_texts(seed)]
+    units = ("".join(f"<wf>{escape(form)}</wf>" for form in forms) for forms in expected)
+    body = "".join(f"<s>{each}</s>" for each in units)
+    path = save(f"<contextfile><context>{body}</context></contextfile>")
+    assert [each.forms for each in read_sentences(path)] == expected
+
+
+@pytest.mark.parametrize("to", ["columns", "conllu", "jsonl"])
+def test_speakers_are_written_and_read_back(save, to):
+    speakers = ["Ann Lee", "BOB", "Bo O"]
+    sentences = [
+        Sentence(["Hi", "."], labels=["O", "O"], metadata={"speaker": x}) for x in speakers
+    ]
+    text = WRITABLE[to].write([Document("a", sentences=sentences)], ("form", "label"))
+    (document,) = read_documents(save(text.replace("\0", "1")))
+    assert [each.metadata["speaker"] for each in document.sentences] == speakers
+    assert not document.metadata
+
+
+@pytest.mark.parametrize(
+    ("format", "first", "second"),
+    [
+        ("table", "id,text\n1,Dogs bark\n", '2,"Cats sleep"\n'),
+        ("columns", "-DOCSTART- O\n\nDogs O\nbark O\n\n", "Cats O\nsleep O\n\n"),
+        (
+            "conllu",
+            *(f"1\t{a}{TAIL}2\t{b}{TAIL}\n" for a, b in [("Dogs", "bark"), ("Cats", "sleep")]),
+        ),
+    ],
+)
+def test_live_input_gives_each_record_before_the_next_is_written(
+    monkeypatch, format, first, second
+):
+    read_end, write_end = os.pipe()
+    # Reading ahead would then find no more input, and fail, where it would otherwise wait.
+    os.set_blocking(read_end, False)
+    with os.fdopen(read_end) as stdin, os.fdopen(write_end, "wb", buffering=0) as writer:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        batches = Reading(format, live=True).batches("-", Tokeniser())
+        for text, forms in [(first, ["Dogs", "bark"]), (second, ["Cats", "sleep"])]:
+            writer.write(text.encode())
+            assert [sentence.forms for sentence in next(batches)] == [forms]

@@ -1,4 +1,4 @@
-"""Tables of texts: CSV, TSV, spreadsheets and JSON Lines."""
+"""Tables of texts: CSV, TSV, JSON and tables in memory."""
 
 import csv
 import io
@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensetag.core.errors import InputError
-from sensetag.corpora.reading import read_corpus, read_documents, read_sentences
+from sensetag.corpora.formats.delimited import open_in_memory
+from sensetag.corpora.formats.json_lines import MAX_COLUMNS
+from sensetag.corpora.reading import Reading, read_corpus, read_documents, read_sentences
 
 ROWS = [
     ["id", "opinion", "stars"],
@@ -181,45 +183,6 @@ def test_sentences_know_their_row(save):
     assert (third.document, third.metadata) == ("row 3", {"id": "3", "stars": "-4.5"})
 
 
-def test_every_sheet_with_texts_is_read(tmp_path):
-    openpyxl, _ = pytest.importorskip("openpyxl"), pytest.importorskip("python_calamine")
-    book = openpyxl.Workbook()
-    for row in [ROWS[0], *([int(number), text, float(stars)] for number, text, stars in ROWS[1:])]:
-        book.active.append(row)
-    book.create_sheet("Read me").append(["Exported on Monday by Ann"])
-    book.save(tmp_path / "a.xlsx")
-    assert content(tmp_path / "a.xlsx") == EXPECTED
-    book.copy_worksheet(book.active).title = "May"
-    book.save(tmp_path / "a.xlsx")
-    last = list(read_documents(tmp_path / "a.xlsx"))[-1]
-    assert (last.name, last.metadata) == ("May row 3", {"sheet": "May", **EXPECTED[-1][1]})
-
-
-@pytest.mark.parametrize("name", ["a.xlsx", "a.ods"])
-@pytest.mark.parametrize("margin", [0, 2])
-def test_a_merged_cell_belongs_to_all_its_rows(tmp_path, name, margin):
-    pandas, _ = pytest.importorskip("pandas"), pytest.importorskip("python_calamine")
-    groups = ["patient", "patient", "patient", "carer", "nurse", "nurse"]
-    columns = {"group": groups, "id": range(6), "text": "It was fine.", "note": ["late", *[""] * 5]}
-    # pandas merges the cells that an index repeats.
-    frame = pandas.DataFrame(columns).set_index(["group", "id"])
-    frame.to_excel(tmp_path / name, startrow=margin, startcol=margin)
-    found = [(cells["group"], cells["note"]) for _, cells in content(tmp_path / name)]
-    assert found == list(zip(groups, columns["note"], strict=True))
-
-
-def test_a_merged_text_counts_once_and_a_merge_ends(tmp_path):
-    openpyxl, _ = pytest.importorskip("openpyxl"), pytest.importorskip("python_calamine")
-    book = openpyxl.Workbook()
-    for row in [["id", "text", "group"], [1, "It was fine.", "a"], [2], [3, "It was not."]]:
-        book.active.append(row)
-    book.active.merge_cells("B2:B3")
-    book.active.merge_cells("C2:C3")
-    book.save(tmp_path / "a.xlsx")
-    found = [(text, cells["group"]) for text, cells in content(tmp_path / "a.xlsx")]
-    assert found == [("It was fine.", "a"), ("", "a"), ("It was not.", "")]
-
-
 @pytest.mark.parametrize("to", ["columns", "conllu", "jsonl"])
 def test_a_tagged_table_reads_back_with_its_metadata(run, save, pet_model, to):
     text = 'text,kind\nDogs bark. The cats sleep.,"a = b\nc"\n,none\nDogs bark.,d\n'
@@ -252,3 +215,106 @@ def test_offsets_that_no_text_has_are_dropped(tmp_path, start):
     (tmp_path / "a.jsonl").write_text(json.dumps(record))
     (document,) = read_documents(tmp_path / "a.jsonl")
     assert [(each.forms, each.offsets) for each in document.sentences] == [(["Dogs"], None)]
+
+
+@pytest.mark.parametrize(
+    ("names", "chosen"),
+    [
+        ("title,text", "text"),
+        ("headline,body", "body"),
+        ("text,full_text", "full_text"),
+        ("comment,suggestion", None),
+        ("question,answer", None),
+    ],
+)
+def test_of_two_columns_of_prose_only_a_plain_one_is_chosen(save, names, chosen):
+    path = save(f"id,{names}\n1,The view from the bed,The noise of the street\n", "a.csv")
+    if chosen:
+        assert set(content(path)[0][1]) == {"id", *names.split(",")} - {chosen}
+    else:
+        with pytest.raises(InputError, match="not plain which column"):
+            content(path)
+
+
+def test_a_scale_of_agreement_is_not_the_text(save):
+    rows = [[n, "Neither agree nor disagree", f"We slept in room {n} upstairs."] for n in range(4)]
+    assert content(save(written([["id", "Q1", "Q2"], *rows]), "a.csv"))[0][0] == rows[0][2]
+
+
+def test_a_users_counts_are_not_our_results(save):
+    assert len(content(save("text,documents,words\nThe cat slept soundly,3,4\n", "a.csv"))) == 1
+
+
+def test_an_empty_column_of_texts_beside_prose_is_an_error(save):
+    with pytest.raises(InputError, match="column of texts is empty"):
+        content(save("id,text,note\n1,,We slept well.\n", "a.csv"))
+
+
+def test_the_header_option_makes_a_table_of_even_lines(save):
+    path = save("a,1,Dogs bark here\nb,2,The cats sleep\n", "a.txt")
+    assert [text for text, _ in content(path, header=False)] == ["Dogs bark here", "The cats sleep"]
+
+
+def test_a_table_in_memory_has_its_text_column_by_number():
+    columns = {"best": {7: "The view from the bed"}, "worst": {7: "The noise of the street"}}
+    _, (block,) = open_in_memory(columns, Reading(text_column=2))
+    assert [row.text for row in block.rows] == ["The noise of the street"]
+
+
+ONE, TWO = (record["answer"] for record in RECORDS)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"response": {"page": {"items": [{"body": ONE}, {"body": TWO}]}}},
+        {"description": "What all our guests said of the rooms", "items": RECORDS},
+        {"data": [{"paragraphs": [{"context": ONE}]}, {"paragraphs": [{"context": TWO}]}]},
+        {"data": [{"text": ONE}, {"text": TWO}], "users": [{"description": "I am a good guest."}]},
+        {"ann": {"text": ONE}, "bob": {"text": TWO}},
+        {"doc1": ONE, "doc2": TWO},
+        {"reviews": [ONE, TWO]},
+        {"columns": ["id", "answer"], "index": [0, 1], "data": [[1, ONE], [2, TWO]]},
+        [["id", "answer"], [1, ONE], [2, TWO]],
+        [{"full_text": ONE}, {"text": TWO}],
+        [{"text": "We slept… https://t.co/x", "more": {"whole": ONE}}, {"text": TWO}],
+    ],
+)
+def test_json_loses_no_row_and_adds_none(save, value):
+    assert [text for text, _ in content(save(json.dumps(value), "a.json"))] == [ONE, TWO]
+
+
+def test_objects_may_follow_each_other_over_several_lines(save):
+    path = save("\n".join(json.dumps(record, indent=1) for record in RECORDS), "a.json")
+    assert [(each.text, each.line) for each in read_documents(path)] == [(ONE, 1), (TWO, 5)]
+
+
+def test_the_rows_of_several_arrays_know_their_array(save):
+    value = {"good": [{"text": ONE}] * 600, "bad": {"rows": [{"text": TWO}]}}
+    found = content(save(json.dumps(value), "a.json"))
+    assert found[599:] == [(ONE, {"array": "good"}), (TWO, {"array": "bad.rows"})]
+    with pytest.raises(InputError, match="one of 'answer', 'review'"):
+        content(save(json.dumps({"a": RECORDS, "b": [{"review": ONE}]}), "a.json"))
+
+
+def test_keys_that_all_differ_meet_a_limit(save):
+    rows = (json.dumps({"text": ONE, f"key{number}": 1}) for number in range(2 * MAX_COLUMNS))
+    with pytest.raises(InputError, match=f"line {MAX_COLUMNS}: .* over 2,000 different keys"):
+        content(save("\n".join(rows), "a.jsonl"))
+
+
+@pytest.mark.parametrize(
+    "render",
+    [
+        lambda rows: written([["id", "opinion"], *rows]),
+        lambda rows: written([["Our guests"], [], ["id", "opinion"], *rows], ";"),
+        lambda rows: written(rows, "\t"),
+        lambda rows: written([["opinion"], *([text] for _, text in rows)]),
+        lambda rows: "\n".join(json.dumps({"id": n, "said": text}) for n, text in rows),
+        lambda rows: json.dumps({"a": {"b": [{"said": text} for _, text in rows]}}, indent=2),
+    ],
+)
+@pytest.mark.parametrize("seed", range(15))
+def test_generated_texts_come_back_word_for_word(save, make_texts, render, seed):
+    texts = make_texts(seed)
+    assert [text for text, _ in content(save(render(list(enumerate(texts, 1))), "a.csv"))] == texts

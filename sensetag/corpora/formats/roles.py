@@ -1,1 +1,0 @@
-from sensetag.corpora.formats.columns import parse_names as parse_names  # MOVED

@@ -1,0 +1,157 @@
+import datetime
+import tracemalloc
+
+import openpyxl
+import pandas
+import pytest
+from odf import opendocument, table
+
+from sensetag.core.errors import InputError
+from sensetag.corpora.formats.spreadsheet import read_table_or_sheet
+from sensetag.corpora.reading import read_documents
+from sensetag.corpora.tables import TableKind
+
+ONE = "We slept well all week."
+TWO = "There was too much noise."
+ROWS = [["id", "opinion"], [1, ONE], [2, TWO]]
+CODEBOOK = [
+    ["variable", "meaning"],
+    *([f"v{n}", f"The age of child {n} in years"] for n in range(9)),
+]
+
+
+def content(path, **options):
+    return [(each.text, each.metadata) for each in read_documents(path, **options)]
+
+
+def texts(path, **options):
+    return [text for text, _ in content(path, **options)]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(book):
+        book.save(tmp_path / "a.xlsx")
+        return tmp_path / "a.xlsx"
+
+    return saved
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.ods"])
+@pytest.mark.parametrize("seed", range(4))
+def test_generated_texts_come_back_word_for_word(tmp_path, make_texts, name, seed):
+    expected = make_texts(seed)
+    pandas.DataFrame({"opinion": expected}).to_excel(tmp_path / name, startrow=seed, startcol=seed)
+    assert list(map(str.split, texts(tmp_path / name))) == list(map(str.split, expected))
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.ods"])
+def test_values_are_read_as_they_are_typed(tmp_path, name):
+    values = {
+        "count": 3,
+        "share": 0.1 + 0.2,
+        "seen": True,
+        "day": datetime.date(2024, 5, 1),
+        "time": datetime.datetime(2024, 5, 1, 10, 30),
+    }
+    pandas.DataFrame([{"text": ONE, **values}]).to_excel(tmp_path / name, index=False)
+    [(_, metadata)] = content(tmp_path / name)
+    assert list(metadata.values()) == ["3", "0.3", "True", "2024-05-01", "2024-05-01 10:30:00"]
+
+
+def test_every_sheet_with_the_column_of_texts_is_read(saved, caplog):
+    caplog.set_level("INFO")
+    book = workbook(April=ROWS, Notes=[["Exported on Monday by Ann"]], Sums=[["n"], [2]])
+    assert content(saved(book)) == [(ONE, {"id": "1"}), (TWO, {"id": "2"})]
+    assert "the sheet 'Notes' (5)" in caplog.text
+    book.copy_worksheet(book["April"]).title = "May"
+    last = list(read_documents(saved(book)))[-1]
+    assert (last.name, last.metadata) == ("May row 2", {"sheet": "May", "id": "2"})
+
+
+def test_a_codebook_is_never_taken_for_the_texts(saved):
+    path = saved(workbook(codebook=CODEBOOK, data=ROWS))
+    with pytest.raises(InputError, match="one of 'meaning' in 'codebook', 'opinion' in 'data'"):
+        content(path)
+    assert texts(path, text_column="opinion") == [ONE, TWO]
+    assert texts(saved(workbook(codebook=CODEBOOK, data=[["id", "text"], *ROWS[1:]]))) == [ONE, TWO]
+
+
+def test_what_xlsx_hides_is_left_out_with_a_note(saved, caplog):
+    caplog.set_level("INFO")
+    book = workbook(
+        data=[[*row, name] for row, name in zip(ROWS, ["who", "Ann", "Bo"], strict=True)], old=ROWS
+    )
+    book["data"].row_dimensions[3].hidden = True
+    book["data"].column_dimensions.group("C", "F", hidden=True)
+    book["old"].sheet_state = "hidden"
+    assert content(saved(book)) == [(ONE, {"id": "1"})]
+    assert "hidden sheets (14), hidden rows (7), hidden columns (2)" in caplog.text
+
+
+def test_what_ods_hides_is_left_out(tmp_path):
+    path = tmp_path / "a.ods"
+    sheet = table.Table(name="data")
+    sheet.addElement(table.TableColumn(visibility="collapse"))
+    for cells, visibility in [
+        (["who", "text"], "visible"),
+        (["Ann", ONE], "visible"),
+        (["Bo", TWO], "filter"),
+    ]:
+        row = table.TableRow(visibility=visibility)
+        for value in cells:
+            row.addElement(table.TableCell(valuetype="string", stringvalue=value))
+        sheet.addElement(row)
+    book = opendocument.OpenDocumentSpreadsheet()
+    book.spreadsheet.addElement(sheet)
+    book.save(path)
+    assert content(path) == [(ONE, {})]
+
+
+def test_a_stray_cell_costs_no_memory(saved):
+    book = workbook(data=ROWS)
+    book["data"]["XFD1000000"] = "x"
+    path = saved(book)
+    tracemalloc.start()
+    found = texts(path)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert found == [ONE, TWO, ""]
+    assert peak < 10_000_000
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.ods"])
+@pytest.mark.parametrize("margin", [0, 2])
+def test_a_merged_cell_belongs_to_all_its_rows(tmp_path, name, margin):
+    groups = ["patient", "patient", "patient", "carer", "nurse", "nurse"]
+    columns = {"group": groups, "id": range(6), "text": "It was fine.", "note": ["late", *[""] * 5]}
+    # pandas merges the cells that an index repeats.
+    frame = pandas.DataFrame(columns).set_index(["group", "id"])
+    frame.to_excel(tmp_path / name, startrow=margin, startcol=margin)
+    found = [(cells["group"], cells["note"]) for _, cells in content(tmp_path / name)]
+    assert found == list(zip(groups, columns["note"], strict=True))
+
+
+def test_a_merged_text_counts_once_and_a_merge_ends(saved):
+    book = workbook(a=[["id", "text", "group"], [1, "It was fine.", "a"], [2], [3, "It was not."]])
+    book["a"].merge_cells("B2:B3")
+    book["a"].merge_cells("C2:C3")
+    found = [(text, cells["group"]) for text, cells in content(saved(book))]
+    assert found == [("It was fine.", "a"), ("", "a"), ("It was not.", "")]
+
+
+def test_a_list_is_found_on_its_sheet_with_its_filtered_rows(saved):
+    book = workbook(codebook=CODEBOOK, data=ROWS)
+    book["data"].row_dimensions[2].hidden = True
+    found = read_table_or_sheet(saved(book), kind=TableKind(names=["opinion"]))
+    assert [row.cells for row in found.rows] == [["1", ONE], ["2", TWO]]
