@@ -27,12 +27,11 @@ def main() -> None:
     options = parser.parse_args()
 
     data = Data(options.data, options.work)
-    rated, card = (
-        data.training(),
-        (Path(__file__).parent / "cards/similarity.md").read_text("utf-8"),
-    )
+    rated = data.training()
+    card = (Path(__file__).parent / "cards/similarity.md").read_text("utf-8")
     # `encoder` goes first, since its measures include those of `classic`.
-    for name in [options.only] if options.only else reversed(MODELS):
+    names = [options.only] if options.only else reversed(MODELS)
+    for name in names:
         notes = card if name == "encoder" else card.replace(ENCODER_ROW, "")
         model = build_model(data.examples(name, rated), data.resources)
         model.save(options.output / name, notes, self_contained=False)

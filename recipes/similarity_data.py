@@ -1,84 +1,108 @@
 """The rated pairs behind the built-in similarity models, and their measures, kept on disk."""
 
 import argparse
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from sensetag.core import storage
-from sensetag.corpora.pairs import read_pairs, task_files
+from sensetag.core.files import read_lines
+from sensetag.core.journal import fingerprint
+from sensetag.corpora.pairs import task_files
 from sensetag.similarity.levels import TextPair, level_in_name
 from sensetag.similarity.measures import (
     NO_PUNCTUATION,
+    Measured,
     choose_measures,
     join_measures,
     take_measures,
 )
-from sensetag.similarity.rated import Rated, by_level, read_rated
+from sensetag.similarity.ratings import RatedFile, RatedPairs, by_level, read_rated
 from sensetag.similarity.resources import Resources
 from sensetag.similarity.training import Examples
 
 MODELS = ("classic", "encoder")
-# The ids of the pairs from Microsoft's paraphrase corpus, whose licence bars commercial use.
-_MSR_LISTS = {"sentence2phrase": "msr-ssla.s2p.txt", "phrase2word": "msr-ssla.p2w.txt"}
-_RUN_PAIRS = 1250
+# The task's lists of the pairs that are for research only: Microsoft's and Reuters-21578's.
+_RESTRICTED_LISTS = {
+    "paragraph2sentence": ["Reuters.p2s.txt"],
+    "sentence2phrase": ["msr-ssla.s2p.txt"],
+    "phrase2word": ["msr-ssla.p2w.txt", "Reuters.p2w.txt"],
+    "word2sense": [],
+}
+# The genre that is from Yahoo! Answers, whose terms are not stated.
+_RESTRICTED_GENRE = "CQA"
+_PAIRS_IN_A_FILE = 1250
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, help="the folder that holds clss/ and sts/")
-    parser.add_argument("--work", type=Path, default=Path("work/similarity"), help="for the caches")
+    parser.add_argument("--work", type=Path, default=Path("work"), help="keeps the measures")
 
 
 class Data:
-    """Measures are taken once for each tagger and space, and sentences are encoded only once."""
+    """Measures are taken once for each tagger and space. The cache keeps the encoded sentences."""
 
     def __init__(self, data: Path, work: Path) -> None:
-        self.task, self.sts, self._tables = data / "clss", data / "sts", work / "measures"
-        self.resources = Resources(keep_texts=True, cache=work)
+        self.task = data / "clss"
+        self.sts = data / "sts"
+        self.resources = Resources(keep_texts=True)
         self._hashes = [storage.open_stored(storage.locate(x)).hash for x in ("en", "en-window")]
-        self._tables.mkdir(parents=True, exist_ok=True)
+        self._folder = work / "measures"
+        self._folder.mkdir(parents=True, exist_ok=True)
 
-    def of_task(self, *parts: str) -> Rated:
+    def of_task(self, *parts: str) -> dict[str, RatedPairs]:
+        """Return all the task's pairs of `train`, `trial` or `test`, by level."""
         return by_level(self._read(*parts), self.resources.wordnet)
 
-    def training(self) -> Rated:
-        """The task's training and trial pairs without Microsoft's, and those of STS Benchmark."""
-        files = [self._without_msr(*each) for each in self._read("train")] + self._read("trial")
-        return by_level([*files, *read_rated([self.sts / "train.csv"])], self.resources.wordnet)
+    def training(self) -> dict[str, RatedPairs]:
+        """Return the task's unrestricted training pairs, its trial pairs and STS Benchmark's."""
+        files = [self._unrestricted(file) for file in self._read("train")]
+        files += self._read("trial")
+        files += read_rated([self.sts / "train.csv"])
+        return by_level(files, self.resources.wordnet)
 
-    def _read(self, *parts: str) -> list:
-        return list(read_rated([path for two in task_files(self.task, *parts) for path in two]))
+    def _read(self, *parts: str) -> list[RatedFile]:
+        return list(read_rated([path for files in task_files(self.task, *parts) for path in files]))
 
-    def _without_msr(self, path: Path, rated: list) -> tuple[Path, list]:
-        name = _MSR_LISTS.get(level_in_name(path))
-        ids = set((self.task / "licenses" / name).read_text("ascii").split()) if name else set()
-        lines = {row.line for row in read_pairs(path).rows if row.cells[-1] in ids}
-        assert len(lines) == len(ids), f"{name} names pairs that are not in {path}"
-        return path, [(pair, score) for pair, score in rated if pair.line not in lines]
+    def _unrestricted(self, file: RatedFile) -> RatedFile:
+        lists = [self.task / "licenses" / x for x in _RESTRICTED_LISTS[level_in_name(file.path)]]
+        ids = {item for path in lists for item in path.read_text("ascii").split()}
+        # The last cell of a line is its id.
+        lines = {number for number, line in read_lines(file.path) if line.split()[-1] in ids}
+        assert len(lines) == len(ids), f"the licences name pairs that are not in {file.path}"
+        kept = [
+            index
+            for index, pair in enumerate(file.pairs)
+            if pair.line not in lines and pair.genre != _RESTRICTED_GENRE
+        ]
+        return RatedFile(file.path, [file.pairs[i] for i in kept], [file.scores[i] for i in kept])
 
     def examples(
-        self, measures: str, rated: Rated, regressor: str = "gp-mixed"
+        self, measures: str, rated: dict[str, RatedPairs], regressor: str = "gp-mixed"
     ) -> dict[str, Examples]:
-        return {
-            level: Examples.measure(
-                *pairs, choose_measures(measures, level), self.resources, regressor, take=self.take
+        """Return the measured pairs of each level, for a set of measures such as `classic`."""
+        examples = {}
+        for level, (pairs, scores) in rated.items():
+            names = choose_measures(measures, level)
+            examples[level] = Examples.measure(
+                pairs, scores, names, self.resources, regressor, take=self.take
             )
-            for level, pairs in rated.items()
-        }
+        return examples
 
-    def take(self, pairs: Sequence[TextPair], names: Sequence[str], _: object = None) -> dict:
-        """`take_measures`, with a file for each family and each run of pairs."""
-        runs = (pairs[at : at + _RUN_PAIRS] for at in range(0, len(pairs), _RUN_PAIRS))
+    def take(self, pairs: Sequence[TextPair], names: Sequence[str], _: object = None) -> Measured:
+        """Return what `take_measures` does, through a file for each family and run of pairs."""
+        starts = range(0, len(pairs), _PAIRS_IN_A_FILE)
+        runs = (pairs[start : start + _PAIRS_IN_A_FILE] for start in starts)
         return join_measures([self._take_run(run, names) for run in runs])
 
-    def _take_run(self, pairs: Sequence[TextPair], names: Sequence[str]) -> dict:
-        rules = [NO_PUNCTUATION] if NO_PUNCTUATION in names else []
-        key = hashlib.sha256(repr((list(pairs), rules, self._hashes)).encode()).hexdigest()[:16]
-        paths = {name: self._tables / f"{key}-{name}.npz" for name in names}
-        if new := [name for name in names if not paths[name].exists()]:
-            for name, values in take_measures(pairs, [*new, *rules], self.resources).items():
-                np.savez(self._tables / "partial.npz", **values)
-                (self._tables / "partial.npz").replace(paths[name])
+    def _take_run(self, pairs: Sequence[TextPair], names: Sequence[str]) -> Measured:
+        steps = [NO_PUNCTUATION] if NO_PUNCTUATION in names else []
+        key = fingerprint(list(pairs), steps, self._hashes)[:16]
+        paths = {name: self._folder / f"{key}-{name}.npz" for name in names}
+        missing = [name for name in names if not paths[name].exists()]
+        if missing:
+            for name, family in take_measures(pairs, [*missing, *steps], self.resources).items():
+                np.savez(self._folder / "partial.npz", **family)
+                (self._folder / "partial.npz").replace(paths[name])
         return {name: dict(np.load(path)) for name, path in paths.items()}

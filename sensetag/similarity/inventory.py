@@ -1,53 +1,59 @@
-"""Takes words as they are written to their WordNet senses."""
+"""The sense inventory: from words as they are written to their WordNet lemmas and senses."""
 
 from dataclasses import asdict
-from functools import lru_cache
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from sensetag.corpora.text.words import word_key
 from sensetag.corpora.wordnet.graph import PARTS_OF_SPEECH, Tables, WordNet
-from sensetag.similarity.antonyms import Antonyms, are_listed_opposites
+from sensetag.tagger.lexicon import synset_numbers
 from sensetag.tagger.lexicon.morphology import POS_LETTERS, Morphology
+from sensetag.tagger.lexicon.synsets import Glosses
 
-_REMEMBERED_LOOKUPS = 1 << 18
+_CACHED_LOOKUPS = 1 << 18
+# A sense is common if it is one of the first two of its PoS, or has this share of the tag counts.
+_COMMON_SHARE = 0.05
 
 
-def lemma_key(text: str) -> str:
+def as_lemma(text: str) -> str:
+    """Return a text spelt as WordNet's lemmas are, such as `hot_dog`."""
     return "_".join(word_key(text).split())
 
 
 class Inventory:
-    """WordNet with its inflections."""
+    """WordNet with English inflections. Its lookups are cached."""
 
     def __init__(self, wordnet: WordNet) -> None:
         self.wordnet = wordnet
         stored = wordnet.derived("inflections", lambda: Tables({}, asdict(Morphology.english())))
         self._morphology = Morphology(**stored.lists)
-        self.lemmas = lru_cache(_REMEMBERED_LOOKUPS)(self._lemmas)
-        self.senses = lru_cache(_REMEMBERED_LOOKUPS)(self._senses)
-        self.forms = lru_cache(_REMEMBERED_LOOKUPS)(self._forms)
-        self.common_synsets = lru_cache(_REMEMBERED_LOOKUPS)(self._common_synsets)
-        self.antonyms = Antonyms(wordnet)
+        self.lemmas = lru_cache(_CACHED_LOOKUPS)(self._lemmas)
+        self.senses = lru_cache(_CACHED_LOOKUPS)(self._senses)
+        self.forms = lru_cache(_CACHED_LOOKUPS)(self._forms)
+        self.common_synsets = lru_cache(_CACHED_LOOKUPS)(self._common_synsets)
 
-    def _lemmas(self, key: str, pos: str) -> list[str]:
-        """The lemmas that a key may stand for, such as `see` and `saw`, the commonest first."""
-        words, mask = key.split("_"), 1 << POS_LETTERS.index(pos)
+    def _lemmas(self, form: str, pos: str) -> list[str]:
+        """Return the lemmas that a form may have, such as `see` and `saw`, the commonest first."""
+        words = form.split("_")
+        pos_bit = 1 << POS_LETTERS.index(pos)
+        candidates = [form]
         # `gave up` inflects its first word, and `hot dogs` its last.
-        candidates = [
-            "_".join([*words[:place], base, *words[place + 1 :]])
-            for place in sorted({0, len(words) - 1})
-            for base, allowed in self._morphology.candidates(words[place])
-            if allowed & mask and not words[place].endswith("ss")
-        ]
-        senses = {lemma: self.wordnet.senses(lemma, pos) for lemma in [key, *candidates]}
-        found = [lemma for lemma in senses if senses[lemma]]
-        if len(found) < 2:
-            return found
-        return sorted(found, key=lambda lemma: -int(self.wordnet.tag_counts[senses[lemma]].sum()))
+        for position in sorted({0, len(words) - 1}):
+            for base, pos_mask in self._morphology.candidates(words[position]):
+                if pos_mask & pos_bit and not words[position].endswith("ss"):
+                    candidates.append("_".join([*words[:position], base, *words[position + 1 :]]))
+        senses = {lemma: self.wordnet.senses(lemma, pos) for lemma in candidates}
+        lemmas = [lemma for lemma in senses if senses[lemma]]
+        if len(lemmas) > 1:
+            lemmas.sort(key=lambda lemma: -int(self.wordnet.tag_counts[senses[lemma]].sum()))
+        return lemmas
 
     def _senses(self, text: str, parts_of_speech: str = PARTS_OF_SPEECH) -> tuple[int, ...]:
-        """The senses of every lemma that a text may be a form of, hyphenated or not."""
-        key = lemma_key(text).replace("_-_", "-").replace("_'s", "'s")
-        spellings = [key, key.replace("-", "_"), key.replace("_", "-"), key.replace("-", "")]
+        """Return the senses of every lemma that a text may be a form of, hyphenated or not."""
+        form = as_lemma(text).replace("_-_", "-").replace("_'s", "'s")
+        spellings = [form, form.replace("-", "_"), form.replace("_", "-"), form.replace("-", "")]
         for spelling in dict.fromkeys(spellings):
             senses = [
                 sense
@@ -60,31 +66,41 @@ class Inventory:
         return ()
 
     def _forms(self, word: str) -> list[str]:
-        """A word as written, and the lemmas that it may be a form of."""
+        """Return a word as written, and the lemmas that it may be a form of."""
         return sorted({word, *(lemma for pos in "nva" for lemma in self.lemmas(word, pos))})
 
     def _common_synsets(self, text: str) -> frozenset[int]:
-        """Those of the first senses in each part of speech, and of any that is often met."""
+        """Return the synsets of a text's common senses."""
         senses = list(self.senses(text))
         counts = self.wordnet.tag_counts[senses]
-        is_common = (self.wordnet.sense_numbers[senses] <= 2) | (counts > 0.05 * counts.sum())
-        return frozenset(self.wordnet.synset_of_sense[senses][is_common].tolist())
+        is_early = self.wordnet.sense_numbers[senses] <= 2
+        is_frequent = counts > _COMMON_SHARE * counts.sum()
+        return frozenset(self.wordnet.synset_of_sense[senses][is_early | is_frequent].tolist())
 
-    def is_verb(self, word: str) -> bool:
-        return bool(self.senses(word, "v"))
+    def commonest_synset(self, text: str) -> int | None:
+        """Return the synset of a text's most frequent sense, or None if WordNet lacks the text."""
+        senses = self.senses(text)
+        if not senses:
+            return None
+        commonest = max(senses, key=lambda sense: int(self.wordnet.tag_counts[sense]))
+        return int(self.wordnet.synset_of_sense[commonest])
 
-    def are_opposites(self, first: str, second: str) -> bool:
-        """By WordNet's antonyms, by a prefix, or by a short list."""
-        shorter, longer = sorted((first, second), key=len)
-        if len(shorter) > 3 and longer in (x + shorter for x in ("un", "non", "dis", "anti")):
-            return True
-        if are_listed_opposites(self.forms(first), self.forms(second)):
-            return True
-        return self.antonyms.are_opposed(self.common_synsets(first), self.common_synsets(second))
+    @cached_property
+    def synset_vectors(self) -> NDArray[np.int8]:
+        """The built-in vectors of the glosses, shape (synsets, width), at a length of 127."""
+
+        def build() -> Tables:
+            numbers = synset_numbers(map(self.wordnet.offset_id, range(len(self.wordnet))))
+            vectors = Glosses.builtin().of(numbers)
+            vectors *= 127 / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+            return Tables({"vectors": np.rint(vectors).astype(np.int8)}, {})
+
+        return self.wordnet.derived("gloss vectors", build).arrays["vectors"]
 
     def gloss(self, synset: int) -> str:
-        """The text that stands for a synset: its words, then its definition."""
+        """Return the text that stands for a synset: its words, then its definition."""
         return f"{', '.join(self.wordnet.synonyms(synset))}: {self.wordnet.definition(synset)}"
 
     def word(self, sense: int) -> str:
+        """Return a sense's lemma, with spaces."""
         return self.wordnet.key(sense).partition("%")[0].replace("_", " ")

@@ -13,18 +13,18 @@ from sensetag.core import storage
 from sensetag.core.errors import SensetagError
 from sensetag.core.progress import Progress, silent
 from sensetag.corpora.pairs import Pair
-from sensetag.similarity.bags import Array
-from sensetag.similarity.card import write_card
+from sensetag.migrations.similarity import MISSING_SETTINGS, RULES_0_2
 from sensetag.similarity.levels import (
     TextPair,
-    available_level,
-    check_level,
     choose_level,
-    prepare,
-    tidy,
+    clean_text,
+    nearest_level,
+    parse_level,
+    prepare_pair,
 )
 from sensetag.similarity.measures import (
-    SETS,
+    ALL_NAMES,
+    Measured,
     batches,
     final_scores,
     fixed_scores,
@@ -32,24 +32,28 @@ from sensetag.similarity.measures import (
     take_measures,
     uses_encoder,
 )
+from sensetag.similarity.measures.fragments import Fragments
 from sensetag.similarity.regressors import Regressor
 from sensetag.similarity.resources import Resources
-from sensetag.similarity.shortlist import find_shortlist
-from sensetag.similarity.word_measures import Values
+from sensetag.similarity.rules import RULES
+from sensetag.similarity.vectors import Array, content_words, normalise
 
 KIND = "similarity model"
 # How many texts `rank` scores in full.
-SHORTLIST, ENCODER_SHORTLIST = 1000, 200
-_ARRAYS = [each.name for each in fields(Regressor) if each.name != "kernel"]
+SHORTLIST = 1000
+ENCODER_SHORTLIST = 200
+
+_SHORTLIST_BATCH = 5000
+_REGRESSOR_ARRAYS = [each.name for each in fields(Regressor) if each.name != "kernel"]
+_RULES_BY_NAME = {rules.name: rules for rules in (RULES, RULES_0_2)}
 
 
 @dataclass(frozen=True)
 class LevelModel:
+    """The names of the measures that one level takes, and the regressor that reads them."""
+
     measures: Sequence[str]
     regressor: Regressor
-
-    def score(self, families: dict[str, Values], fixed: Array) -> Array:
-        return final_scores(self.regressor.predict(*regressor_inputs(families)), families, fixed)
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,13 @@ class Judgement:
 
 @dataclass
 class SimilarityModel:
-    """Scores pairs of English texts. The order of a pair's two texts never matters."""
+    """Scores pairs of English texts. The order of a pair's two texts never matters.
+
+    Attributes:
+        levels: The model of each level that it was trained for.
+        resources: Its tagger, word space and any sentence encoder.
+        provenance: What it was made from.
+    """
 
     levels: dict[str, LevelModel]
     resources: Resources
@@ -71,11 +81,16 @@ class SimilarityModel:
 
     def compare(self, first: str, second: str, level: str | None = None) -> Judgement:
         """Score the texts `first` and `second`, at `level` or else at the one for their sizes."""
-        level, pair = self.route(Pair(first, second), level)
-        (score,), values = self._score([pair], level)
-        measures = (measure for family in values.values() for measure in family.items())
-        shown = {name: float(value[0]) for name, value in measures if value.ndim == 1}
-        return Judgement(float(score), level, shown)
+        level, texts = self.route(Pair(first, second), level)
+        measured = take_measures([texts], self.levels[level].measures, self.resources)
+        (score,) = self.score_measured([texts], measured, level)
+        scalars = {
+            name: float(values[0])
+            for family in measured.values()
+            for name, values in family.items()
+            if values.ndim == 1
+        }
+        return Judgement(float(score), level, scalars)
 
     def predict(
         self,
@@ -93,14 +108,16 @@ class SimilarityModel:
                 raise TypeError("predict() takes pairs of texts, such as [('car', 'automobile')]")
             name, texts = self.route(pair if isinstance(pair, Pair) else Pair(*pair), level)
             by_level.setdefault(name, {})[row] = texts
-        scores, done = np.zeros(sum(map(len, by_level.values()))), 0
-        for name, rows in by_level.items():
+        scores = np.zeros(sum(map(len, by_level.values())))
+        done = 0
+        for name, texts_by_row in by_level.items():
             parts = []
-            for batch in batches(list(rows.values())):
-                parts.append(self._score(batch, name)[0])
+            for batch in batches(list(texts_by_row.values())):
+                measured = take_measures(batch, self.levels[name].measures, self.resources)
+                parts.append(self.score_measured(batch, measured, name))
                 done += len(batch)
                 progress("Scoring pairs", done, len(scores))
-            scores[list(rows)] = np.concatenate(parts)
+            scores[list(texts_by_row)] = np.concatenate(parts)
         return [float(score) for score in scores]
 
     def rank(
@@ -111,35 +128,39 @@ class SimilarityModel:
         shortlist: int | None = None,
         progress: Progress = silent,
     ) -> list[tuple[int, float]]:
-        """The place and the score of the `top` of `texts` that are most like `query`, best first.
+        """Return the index and score of the `top` of `texts` most like `query`, best first.
 
         Word vectors first choose a `shortlist`: by default 1,000 texts, or 200 for a model with an
         encoder, and never fewer than `top`. `progress` is as for `predict`.
         """
         if isinstance(texts, str):
             raise TypeError("rank() takes many texts, such as a list of strings")
-        if not (query := tidy(query)):
+        query = clean_text(query, "the query")
+        if not query:
             raise SensetagError("the query is empty: give a word, a phrase or a sentence")
-        texts = list(texts)
-        size = max(top, shortlist or (ENCODER_SHORTLIST if self._has_encoder else SHORTLIST))
-        places = find_shortlist(query, texts, size, self.resources)
-        scores = self.predict(((query, texts[at]) for at in places), progress=progress)
-        return sorted(zip(places, scores, strict=True), key=lambda each: -each[1])[:top]
+        texts = [clean_text(text, f"texts[{index}]") for index, text in enumerate(texts)]
+        size = shortlist or (ENCODER_SHORTLIST if self._has_encoder else SHORTLIST)
+        indices = _shortlist(query, texts, max(size, top), self.resources)
+        scores = self.predict(((query, texts[index]) for index in indices), progress=progress)
+        return sorted(zip(indices, scores, strict=True), key=lambda each: -each[1])[:top]
 
     def route(self, pair: Pair, level: str | None = None) -> tuple[str, TextPair]:
-        """The level that scores `pair`, unless `level` names one, and its texts as measured."""
-        texts = prepare(pair, level, self.resources.wordnet)
-        wanted = check_level(level) if level else choose_level(*texts, self.levels)
-        return available_level(wanted, self.levels, exactly=bool(level)), texts
+        """Return the level that scores `pair`, unless `level` names one, and its cleaned texts."""
+        level = parse_level(level) if level else None
+        texts = prepare_pair(pair, level, self.resources.wordnet)
+        wanted = level or choose_level(texts, self.levels)
+        return nearest_level(wanted, self.levels, exactly=level is not None), texts
 
-    def _score(self, pairs: Sequence[TextPair], level: str) -> tuple[Array, dict[str, Values]]:
+    def score_measured(self, pairs: Sequence[TextPair], measured: Measured, level: str) -> Array:
+        """Return the scores at `level` of `pairs`, whose measures are `measured`."""
         model = self.levels[level]
-        values = take_measures(pairs, model.measures, self.resources)
-        return model.score(values, fixed_scores(pairs, model.measures, self.resources)), values
+        predicted = model.regressor.predict(regressor_inputs(measured))
+        fixed = fixed_scores(pairs, model.measures, self.resources)
+        return final_scores(predicted, measured, fixed, self.resources.rules)
 
     @property
     def _has_encoder(self) -> bool:
-        return any(uses_encoder(each.measures) for each in self.levels.values())
+        return any(uses_encoder(model.measures) for model in self.levels.values())
 
     def save(self, folder: str | Path, notes: str = "", *, self_contained: bool = True) -> None:
         """Store the model in `folder`, with `notes` added to its card.
@@ -147,49 +168,102 @@ class SimilarityModel:
         If `self_contained`, it holds copies of its tagger and space, which later releases may
         change. The built-in models, which are rebuilt with those, name them instead.
         """
-        resources = self.resources
         with storage.create(folder, KIND) as draft:
-            for part, name in (("tagger", resources.tagger_name), ("space", resources.space_name)):
-                source = storage.open_stored(storage.locate(name))
-                draft.settings[part] = {"hash": source.hash, "builtin": None}
-                if self_contained:
-                    source.copy_to(draft.folder / part)
-                else:
-                    draft.settings[part]["builtin"] = name
-            draft.settings["encoder"] = None
-            if self._has_encoder:
-                draft.settings["plain_encoder"] = resources.plain_encoder
-                draft.settings["encoder"] = resources.encoder_name
-                draft.add_array("encoder-fingerprint", resources.encoder.fingerprint)
+            self._write_resources(draft, self_contained)
             draft.settings["levels"] = {}
             for level, model in self.levels.items():
-                regressor = model.regressor
-                draft.settings["levels"][level] = {
-                    "measures": model.measures,
-                    "kernel": regressor.kernel,
-                }
-                for name in _ARRAYS:
-                    array = getattr(regressor, name).astype(np.float32)
-                    draft.add_array(f"{level}-{name}", array)
+                entry = {"measures": model.measures, "kernel": model.regressor.kernel}
+                draft.settings["levels"][level] = entry
+                for name in _REGRESSOR_ARRAYS:
+                    array = getattr(model.regressor, name)
+                    draft.add_array(f"{level}-{name}", array.astype(np.float32))
             draft.provenance.update(self.provenance)
-            write_card(draft, notes)
+            draft.write_card("A sensetag similarity model", _card_facts(draft), notes)
+
+    def _write_resources(self, draft: storage.Draft, self_contained: bool) -> None:
+        resources = self.resources
+        for part, name in (("tagger", resources.tagger_name), ("space", resources.space_name)):
+            source = storage.open_stored(storage.locate(name))
+            draft.settings[part] = {
+                "hash": source.hash,
+                "builtin": None if self_contained else name,
+            }
+            if self_contained:
+                source.copy_to(draft.folder / part)
+        draft.settings["rules"] = resources.rules.name
+        draft.settings["encoder"] = None
+        if self._has_encoder:
+            draft.settings["encoder"] = resources.encoder_name
+            draft.settings["plain_encoder"] = resources.plain_encoder
+            draft.add_array("encoder-fingerprint", resources.encoder.fingerprint)
 
     @classmethod
     def load(cls, model: str | Path = "classic") -> SimilarityModel:
         """Open `model`: `classic`, `encoder` or a folder made by `sensetag similarity train`."""
         stored = storage.open_stored(storage.locate(model), KIND)
-        settings, levels = stored.settings, {}
-        for level, entry in settings["levels"].items():
-            if unknown := set(entry["measures"]) - set(SETS["encoder"]):
+        levels = {}
+        for level, entry in stored.settings["levels"].items():
+            unknown = set(entry["measures"]).difference(ALL_NAMES)
+            if unknown:
                 raise SensetagError(f"{model} has the measure {min(unknown)}: upgrade sensetag")
-            arrays = {name: stored.array(f"{level}-{name}").astype(float) for name in _ARRAYS}
+            arrays = {
+                name: stored.array(f"{level}-{name}").astype(float) for name in _REGRESSOR_ARRAYS
+            }
             levels[level] = LevelModel(entry["measures"], Regressor(entry["kernel"], **arrays))
-        tagger, space = (
-            settings[part]["builtin"] or stored.folder / part for part in ("tagger", "space")
-        )
-        resources = Resources(tagger, space)
-        if settings["encoder"]:
-            resources.encoder_name = settings["encoder"]
-            resources.plain_encoder = settings.get("plain_encoder", True)
-            resources.encoder_fingerprint = stored.array("encoder-fingerprint")
-        return cls(levels, resources, stored.provenance)
+        return cls(levels, _read_resources(stored), stored.provenance)
+
+
+def _read_resources(stored: storage.Stored) -> Resources:
+    settings = MISSING_SETTINGS | stored.settings
+    if settings["rules"] not in _RULES_BY_NAME:
+        raise SensetagError(f"{stored.folder} has the rules {settings['rules']}: upgrade sensetag")
+    # The parts are opened later, perhaps from another working directory.
+    folder = stored.folder.absolute()
+    resources = Resources(
+        tagger_name=settings["tagger"]["builtin"] or folder / "tagger",
+        space_name=settings["space"]["builtin"] or folder / "space",
+        rules=_RULES_BY_NAME[settings["rules"]],
+    )
+    if settings["encoder"]:
+        resources.encoder_name = settings["encoder"]
+        resources.plain_encoder = settings["plain_encoder"]
+        resources.encoder_fingerprint = stored.array("encoder-fingerprint").copy()
+    return resources
+
+
+def _card_facts(draft: storage.Draft) -> dict[str, object]:
+    facts: dict[str, object] = {}
+    for level, entry in draft.settings["levels"].items():
+        training = draft.provenance.get("levels", {}).get(level, {})
+        facts[level] = {**training, "measures": entry["measures"]}
+    for part in ("tagger", "space"):
+        builtin = draft.settings[part]["builtin"]
+        place = f"the built-in {builtin}" if builtin else f"in {part}/"
+        facts[part] = f"{place} (hash {draft.settings[part]['hash'][:12]})"
+    facts["sentence encoder"] = draft.settings["encoder"]
+    facts["rules of contrast"] = draft.settings["rules"]
+    facts["needs"] = "WordNet 3.0"
+    return facts
+
+
+def _shortlist(query: str, texts: Sequence[str], size: int, resources: Resources) -> list[int]:
+    """Return the indices of `size` texts, by their word vectors and the query's lemmas in them."""
+    if len(texts) <= size:
+        return list(range(len(texts)))
+    vectors = resources.vectors
+    forms = resources.inventory.forms
+    (query_words,) = Fragments([query], resources).glossed.words
+    (query_vector,) = normalise(vectors.centred_sums(vectors.bags([query_words])))
+    query_lemmas = [set(forms(word)) for word in dict.fromkeys(query_words)]
+    cosines = []
+    has_lemma = np.zeros((len(texts), len(query_lemmas)), bool)
+    for start in range(0, len(texts), _SHORTLIST_BATCH):
+        batch = texts[start : start + _SHORTLIST_BATCH]
+        words = [content_words(text) or text.lower().split() for text in batch]
+        cosines.append(normalise(vectors.centred_sums(vectors.bags(words))) @ query_vector)
+        for row, text_words in enumerate(words, start):
+            lemmas = {lemma for word in text_words for lemma in forms(word)}
+            has_lemma[row] = [not lemmas.isdisjoint(each) for each in query_lemmas]
+    idf = np.log((len(texts) + 2) / (has_lemma.sum(axis=0) + 1))
+    scores = np.concatenate(cosines) + 0.5 * has_lemma @ (idf / idf.sum())
+    return sorted(np.argsort(-scores, kind="stable")[:size].tolist())

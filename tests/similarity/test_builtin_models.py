@@ -1,5 +1,7 @@
 """The shipped models, here on the miniature WordNet."""
 
+import pickle
+
 import pytest
 
 from sensetag import SensetagError
@@ -113,6 +115,17 @@ def test_rank_finds_the_best_through_a_shortlist(classic):
     scores = classic.predict(("The big dog barked.", text) for text in texts)
     ranked = classic.rank("The big dog barked.", texts, top=2, shortlist=3)
     assert ranked == [(at, pytest.approx(scores[at], abs=1e-3)) for at in (3, 5)]
+
+
+def test_a_model_pickles_after_use(classic):
+    pairs = [(SENTENCE, OTHER), ("money#n", "bank#n#1")]
+    scores = classic.predict(pairs)
+    assert pickle.loads(pickle.dumps(classic)).predict(pairs) == scores
+
+
+def test_rank_names_a_text_over_the_limit(classic):
+    with pytest.raises(SensetagError, match=r"texts\[1\] has over 100,000 characters"):
+        classic.rank("dog", ["cat", "cat " * 30_000], top=1, shortlist=1)
 
 
 def test_the_sense_matters(classic):

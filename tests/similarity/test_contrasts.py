@@ -6,16 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sensetag.corpora.text.tokeniser import Tokeniser
-from sensetag.similarity.contrasts import lower
-from sensetag.similarity.measures import RULES, take_measures
-from sensetag.similarity.numerals import join_numbers
-from sensetag.similarity.punctuation import strip_punctuation
+from sensetag.similarity.measures import STEPS, strip_punctuation, take_measures
+from sensetag.similarity.measures.contrasts import lower
+from sensetag.similarity.measures.statements import join_numbers
+from sensetag.similarity.rules import RULES
 
 STORY = "The jury met. The mayor saw the dog in the city. It ran."
 
 
 def found(resources, first, second):
-    values = take_measures([(first, second)], RULES, resources)["contrasts"]
+    values = take_measures([(first, second)], STEPS, resources)["contrasts"]
     return {kind: strength for kind, (strength,) in values.items() if strength}
 
 
@@ -28,6 +28,20 @@ def found(resources, first, second):
         ("negation", "The mayor failed to pay.", "The mayor did pay."),
         ("negation", "not big", "large"),
         ("negation", STORY, "The mayor did not see the dog."),
+        ("negation", "The dog is big.", "The dog is far from big."),
+        ("negation", "The dog is big.", "The dog is anything but huge."),
+        ("negation", "The dog is big.", "The dog is by no means large."),
+        ("negation", "The dog is big.", "The dog is hardly what I would call big."),
+        ("negation", "The dog is big.", "The dog is not exactly big."),
+        ("negation", "The dog is big.", "The dog is nowhere near big."),
+        ("negation", "The mayor was helpful.", "The mayor was less than kind."),
+        ("negation", "The city has a river.", "The city lacks a river."),
+        ("negation", "The dog is barking.", "The dog has stopped barking."),
+        ("negation", "The dog ran.", "The dog was too big to run."),
+        ("negation", "The cheese has fat.", "The cheese is fat-free."),
+        ("opposites", "The room was quiet.", "The room was loud."),
+        ("opposites", "The car came on time.", "The car came late."),
+        ("opposites", "The river has hope.", "The river is hopeless."),
         ("opposites", "The city is big.", "The city is small."),
         ("opposites", "a huge dog", "a little dog"),
         ("opposites", "big#a", "small#a#1"),
@@ -64,6 +78,16 @@ def test_contrasts(tiny, kind, first, second):
         ("Cats and dogs run.", "Dogs and cats run."),
         ("In May the dog saw a cat in the city.", "In the city the dog saw a cat in May."),
         ("The jury is not in court.", "Three mice eat cheese."),
+        ("The city is far from big.", "The city is small."),
+        ("The dog is far from big.", "The dog is not large."),
+        ("The bank is not far from the river.", "The bank is by the river."),
+        ("The dog never fails to bark.", "The dog barks."),
+        ("The dog is nothing short of huge.", "The dog is huge."),
+        ("The loan was less than the cash.", "The loan was smaller than the cash."),
+        ("The loan is less than five coins.", "The loan is under five coins."),
+        ("The dog ran out of the city.", "The dog ran from the city."),
+        ("The dog came in no time.", "The dog came quickly."),
+        ("a group of little dogs", "a group of small dogs"),
         ("big#a", "large#a#1"),
         ("a gang protest", "an anti protest"),
     ],
@@ -79,16 +103,17 @@ def test_one_sentence_of_many_counts_for_less(tiny):
 
 def test_lowering_keeps_the_order_and_stays_under_related():
     scores = np.linspace(0.1, 4, 40)
-    sure, half, none = (lower(scores, {"roles": np.full(40, x)}) for x in (1, 0.5, 0))
+    sure, half, none = (
+        lower(scores, {"roles": np.full(40, x)}, RULES.ceilings) for x in (1, 0.5, 0)
+    )
     assert (np.diff(sure) > 0).all()
     assert (sure < half).all()
     assert sure.max() < 2
     assert none.tolist() == scores.tolist()
 
 
-words = st.sampled_from(
-    ["not", "no", "dog", "big", "small", "by", "and", "3", "minus", "hundred", "up", "went", "."]
-)
+WORDS = "not,no,dog,big,small,by,and,3,minus,hundred,up,went,.,far from,less than,fails to,really"
+words = st.sampled_from(WORDS.split(","))
 texts = st.lists(words, max_size=7).map(" ".join)
 
 

@@ -1,12 +1,13 @@
+import pickle
+
 import numpy as np
 import pytest
 
 from sensetag import SensetagError
 from sensetag.similarity import load
-from sensetag.similarity.cached_encoder import CachedEncoder
 from sensetag.similarity.measures import choose_measures, take_measures
-from sensetag.similarity.rated import by_level, read_rated
-from sensetag.similarity.resources import Resources
+from sensetag.similarity.ratings import by_level, read_rated
+from sensetag.similarity.resources import CachedEncoder, Resources
 from sensetag.similarity.training import Examples, build_model
 
 pytest.importorskip("transformers")
@@ -25,6 +26,9 @@ def test_a_trained_model_is_stored_with_its_encoder(resources, rated, tmp_path):
     model = load(tmp_path / "model")
     near, far = model.predict([("a little kitten", "cat"), ("a little kitten", "loan")])
     assert near > far + 1
+    assert pickle.loads(pickle.dumps(model)).compare(
+        "a little kitten", "cat"
+    ).score == pytest.approx(near, abs=1e-3)
     assert model.compare("qwzx blorf", "wugga").score == 0
     model = load(tmp_path / "model")
     model.resources.encoder_fingerprint = -resources.encoder.fingerprint
@@ -47,14 +51,13 @@ def test_no_part_of_an_endless_sentence_is_cut_off(resources):
     assert volcano @ probe > cheese @ probe
 
 
-def test_only_what_is_kept_reaches_the_cache_which_survives_damage(tmp_path, monkeypatch):
+def test_only_what_is_kept_reaches_the_cache_and_no_text_does(tmp_path, monkeypatch):
     monkeypatch.setenv("SENSETAG_CACHE", str(tmp_path))
     encoder = CachedEncoder(ENCODER)
-    first = encoder.encode(["a public gloss"], keep=True)
-    encoder.encode(["a private text"])
-    (path,) = tmp_path.iterdir()
-    assert b"a public gloss" in path.read_bytes()
-    assert b"a private text" not in path.read_bytes()
-    path.write_bytes(b"damaged" * 1000)
-    assert np.array_equal(CachedEncoder(ENCODER).encode(["a public gloss"], keep=True), first)
-    assert b"a public gloss" in path.read_bytes()
+    public = encoder.encode(["a public gloss"], keep=True)
+    private = encoder.encode(["a private text"])
+    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert public.astype("<f2").tobytes()[:64] in stored
+    assert private.astype("<f2").tobytes()[:64] not in stored
+    assert b"a public gloss" not in stored
+    assert np.array_equal(CachedEncoder(ENCODER).encode(["a public gloss"]), public)

@@ -4,17 +4,19 @@ from scipy import sparse
 
 from sensetag.corpora.labels import SUPERSENSES
 from sensetag.corpora.sentence import Sentence
-from sensetag.similarity.bags import one_hot
-from sensetag.similarity.instances import Context, Instance
-from sensetag.similarity.lesk import CandidateSenses
-from sensetag.similarity.word_vectors import weigh_by_inverse_gloss_frequency
+from sensetag.similarity.wsd.instances import Context, Instance
+from sensetag.similarity.wsd.lesk import (
+    CandidateSenses,
+    extended_glosses,
+    weigh_by_inverse_gloss_frequency,
+)
 
 
 def bank(resources, context, evidence=None):
     """The two senses of `bank`, the firm and the shore, before some words."""
     instance = Instance("bank", range(1), resources.inventory.senses("bank"), evidence)
     context = Context(Sentence(["bank", *context.split()]), [instance])
-    return CandidateSenses([[context]], resources.inventory, resources.vectors)
+    return CandidateSenses([[context]], resources.wordnet, resources.vectors)
 
 
 def test_the_prior_is_smoothed(tiny):
@@ -25,7 +27,7 @@ def test_the_prior_is_smoothed(tiny):
 def test_a_related_gloss_counts_half(tiny):
     wordnet = tiny.wordnet
     puppy = wordnet.synset_of_sense[wordnet.senses("puppy")]
-    (row,) = tiny.vectors.extended_glosses(one_hot(puppy, len(wordnet))).toarray()
+    (row,) = extended_glosses(wordnet, puppy).toarray()
     weights = {wordnet.gloss_words[column]: row[column] for column in np.flatnonzero(row)}
     # "puppy: a young dog", and its hypernym's gloss at distance 1, which says `dog` twice.
     halves = dict.fromkeys(["hound", "pet", "animal", "barks", "barked"], 0.5)

@@ -7,11 +7,16 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from sensetag.core.errors import SensetagError
-from sensetag.similarity.fragments import Fragments
 from sensetag.similarity.measures import SETS, choose_measures, take_measures
-from sensetag.similarity.paper_measures import PAPER_MEASURES, common_substring
-from sensetag.similarity.synset_graph import page_rank, reflect
-from sensetag.similarity.taxonomy import build_ancestry
+from sensetag.similarity.measures.fragments import Fragments
+from sensetag.similarity.measures.paper import (
+    PAPER_MEASURES,
+    common_substring,
+    page_rank,
+    reflect,
+    synset_space,
+)
+from sensetag.similarity.measures.words import build_ancestry
 
 # A path of four synsets, and one alone.
 PATH = sparse.csr_array(np.diag([1.0, 1, 1, 0], 1) + np.diag([1.0, 1, 1, 0], -1))
@@ -97,9 +102,9 @@ def test_reflection_adds_up_neighbours():
 
 def test_the_synset_space_measures_add_up_their_bags(tiny):
     def vector(name):
-        return tiny.synset_space[synset(tiny, name)].astype(float)
+        return synset_space(tiny.wordnet)[synset(tiny, name)].astype(float)
 
-    assert tiny.synset_space.shape == (len(tiny.wordnet), 400)
+    assert synset_space(tiny.wordnet).shape == (len(tiny.wordnet), 400)
     by_wsd = cosine(21 * vector("bank#n#1") + 16 * vector("bank#n#2"), vector("jury#n#1"))
     assert measure(tiny, "WSD-SDS", "bank", "jury")["WSD-SDS"] == pytest.approx(by_wsd, abs=1e-5)
     mayor = vector("mayor#n#1") + 0.85 * vector("person#n#1")

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import shutil
+import sys
 
 import pytest
 
@@ -116,3 +117,27 @@ def test_score_by_level_and_genre(run, tmp_path):
     both = run("similarity", "score", gold, predicted, gold, gold)
     assert "Sum of Pearson over the levels: 1.800" in both.out
     assert "left over" in run("similarity", "score", gold).err
+
+
+def test_rank_names_a_row_over_the_limit(run, tmp_path):
+    (tmp_path / "a.csv").write_text(f"id,text\n7,The bank lends money.\n8,{'Dogs bark. ' * 9100}\n")
+    result = run("similarity", "rank", "money", tmp_path / "a.csv")
+    assert result.status == 1
+    assert "a.csv, line 3: row 2 has over 100,000 characters" in result.err
+
+
+@pytest.mark.parametrize(("flag", "count"), [("--header", 2), ("--no-header", 3)])
+@pytest.mark.parametrize("command", [["wsd", "-m", "en"], ["similarity", "rank", "dog"]])
+def test_the_first_row_is_a_header_or_not_as_asked(run, tmp_path, command, flag, count):
+    (tmp_path / "a.csv").write_text("cheese,x\ndog,y\nmouse,z\n")
+    result = run(*command, tmp_path / "a.csv", flag, "--text-column", "1")
+    assert len(result.out.splitlines()) == 1 + count
+
+
+@pytest.mark.parametrize("command", [["wsd", "-m", "en"], ["similarity", "rank", "dog"]])
+def test_cells_reach_a_terminal_as_text(run, tmp_path, monkeypatch, command):
+    (tmp_path / "a.csv").write_text("id,text\n\x1b]0;T\x07,The dog \x1b[2J barked at the cat.\n")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    out = run(*command, tmp_path / "a.csv", "--text-column", "text").out
+    assert "\\u001b]0;T\\u0007" in out
+    assert "\x1b" not in out

@@ -1,12 +1,20 @@
 import csv
 import io
 import json
+import pickle
+import subprocess
+import sys
+import threading
 
 import numpy as np
 import pytest
 
+from sensetag.corpora.raganato import read_texts
+from sensetag.corpora.reading import Reading
+from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.wordnet.files import read_senses
 from sensetag.similarity.wsd import Disambiguator, score_keys
+from sensetag.tagger.model import Model, label_sentences
 from sensetag.wordspace.indexing import build_index
 
 pytestmark = pytest.mark.usefixtures("mini_wordnet")
@@ -24,9 +32,10 @@ def table(result):
     return {row["text"]: row for row in csv.DictReader(io.StringIO(result.out), delimiter="\t")}
 
 
-def test_raw_text_gives_words_with_offsets(run):
+@pytest.mark.parametrize("model", ["en", "en-large"])
+def test_raw_text_gives_words_with_offsets(run, model):
     text = "The mayor of New York gave up.\r\nMice ate the cheese."
-    rows = table(run("wsd", "-", stdin=text))
+    rows = table(run("wsd", "-", "-m", model, stdin=text))
     assert rows["New York"]["key"] == "new_york%1:15:00::"
     assert rows["gave up"]["gloss"] == "stop trying"
     assert rows["Mice"]["supersense"] == "noun.animal"
@@ -36,7 +45,7 @@ def test_raw_text_gives_words_with_offsets(run):
 @pytest.mark.parametrize("method", ["full", "lesk"])
 def test_xml_gives_key_lines(run, tmp_path, method):
     (tmp_path / "gold").write_text("t0 bank%1:17:00::\nt1 dog%1:05:00::\nt2 run%1:04:00::\n")
-    result = run("wsd", "-", "--method", method, "--gold", tmp_path / "gold", stdin=XML)
+    result = run("wsd", "-", "-m", "en", "--method", method, "--gold", tmp_path / "gold", stdin=XML)
     assert result.out == "t0 bank%1:17:00::\nt2 run%1:04:00::\n"
     assert "WordNet lacks their word: 1" in result.err
     assert "precision 100.0, recall 66.7, F1 80.0" in result.err
@@ -77,27 +86,99 @@ def test_another_language_is_refused(run):
     assert "English alone" in run("wsd", "-", "--language", "de", stdin=german).err
 
 
-class RarestSense:
-    """A scorer of senses that is sure of the one with the least weight."""
+@pytest.mark.parametrize("model", ["en", "en-large"])
+def test_results_do_not_depend_on_what_shares_a_batch(run, tmp_path, model):
+    story = "The mayor sat on the bank. The river had much water. Mice ate the cheese."
+    (tmp_path / "alone.csv").write_text(f"text\n{story}\n")
+    # The story's sentences are the 300th, 301st and 302nd.
+    (tmp_path / "among.csv").write_text("text\n" + "Dogs bark at cats.\n" * 299 + f"{story}\n")
+    options = ["-m", model, "--header"]
+    alone, among = (table(run("wsd", tmp_path / x, *options)) for x in ("alone.csv", "among.csv"))
+    assert "bank" in alone
+    for word, row in alone.items():
+        assert (among[word]["key"], among[word]["score"]) == (row["key"], row["score"])
 
-    kind, has_senses = "rarest", True
 
-    def __init__(self, scorer):
-        self.scores = scorer.scores
+def test_a_long_text_gives_what_the_library_does_whatever_its_blocks(run, tmp_path):
+    text = "The bank lends money.\n\nThe river has water. The mouse is on the bank.\n\n" * 300
+    path = tmp_path / "long.txt"
+    path.write_text(text.replace("\n\n", " " * 1000 + "\n\n"))
+    assert len(list(Reading().blocks(path))) > 1
+    lines = run("wsd", path, "-m", "en", "--json").out.splitlines()
+    expected = [(x.key, round(x.score, 3)) for x in Disambiguator("en").disambiguate(text)]
+    assert [(row["key"], row["score"]) for row in map(json.loads, lines)] == expected
 
-    def sense_scores(self, _, targets):
-        self.targets = targets
+
+def tagged(disambiguator, words, labels, senses):
+    sentence = Sentence(words.split(), labels=labels.split())
+    sentence.senses = senses
+    sentence.sense_confidences = [0.25] * len(senses)
+    return [(x.text, x.key, x.score) for x in disambiguator.of_tagged(sentence)]
+
+
+def test_the_models_sense_is_taken_and_else_the_commonest():
+    labels = "B-noun.object B-noun.animal O"
+    assert tagged(Disambiguator(), "shore mice barked", labels, ["bank.n.02", None, None]) == [
+        ("shore", "shore%1:17:00::", 0.25),
+        ("mice", "mouse%1:05:00::", 15 / 16),
+        ("barked", "bark%2:32:00::", 1),
+    ]
+
+
+def test_a_name_that_the_model_gives_no_sense_is_left_out():
+    assert tagged(Disambiguator(), "said Bank", "O B-noun.person", [None, None])[1:] == []
+
+
+def test_the_default_tags_a_text_once_and_opens_no_word_space(monkeypatch):
+    disambiguator = Disambiguator()
+    assert disambiguator.resources.tagger_name == "en-large"
+    calls = []
+
+    def count_calls(*arguments, **options):
+        calls.append(arguments)
+        return label_sentences(*arguments, **options)
+
+    monkeypatch.setattr("sensetag.tagger.model.label_sentences", count_calls)
+    text = "Only this test says that the bank lends money."
+    first, again = (list(disambiguator.disambiguate(text)) for _ in range(2))
+    assert first == again
+    assert "lends" in [meaning.text for meaning in first]
+    assert len(calls) == 1
+    assert "vectors" not in vars(disambiguator.resources)
+    assert list(pickle.loads(pickle.dumps(disambiguator)).disambiguate(text)) == first
+
+
+def test_for_xml_a_model_with_senses_is_asked_for_them(monkeypatch):
+    asked = []
+
+    def prefer_the_rarest(model, sentences, targets):
+        asked.extend(targets)
         return [np.where(np.equal(x.weights, min(x.weights)), 0, -20.0) for x in targets]
 
-
-def test_a_model_that_scores_senses_is_asked_for_them():
-    disambiguator = Disambiguator()
-    tagger = disambiguator.resources.tagger
-    tagger.scorer = RarestSense(tagger.scorer)
-    meanings = disambiguator.disambiguate("Qwzx came. The bank lends money.")
-    assert "bank%1:17:00::" in [meaning.key for meaning in meanings]
+    monkeypatch.setattr(Model, "sense_scores", prefer_the_rarest)
+    (text,) = read_texts([XML], "corpus.xml")
+    answers = dict(Disambiguator().answer(text))
+    assert (answers["t0"].key, answers["t0"].score, answers["t1"]) == ("bank%1:17:00::", 1, None)
     names = [f"{x.offset:08}-n" for x in read_senses() if x.lemma == "bank"]
-    assert (1, range(1, 2), names, [21, 15.5]) in tagger.scorer.targets
+    assert asked[0] == (0, range(5, 6), names, [21, 15.5])
+
+
+def test_lesk_keeps_its_tagger():
+    assert Disambiguator(method="lesk").resources.tagger_name == "en"
+
+
+@pytest.mark.parametrize("model", ["en", "en-large"])
+def test_live_answers_each_line_before_the_next_is_sent(model):
+    command = [sys.executable, "-m", "sensetag", "wsd", "-", "--live", "--json", "-m", model]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as wsd:
+        watchdog = threading.Timer(120, wsd.kill)
+        watchdog.start()
+        for number, word in enumerate(["cheese", "mayor"], 1):
+            print(f"It is the {word}.", file=wsd.stdin, flush=True)
+            rows = map(json.loads, iter(wsd.stdout.readline, ""))
+            row = next(row for row in rows if row["text"] == word)
+            assert row["metadata"]["document"].endswith(f"line {number}")
+        watchdog.cancel()
 
 
 def test_any_gold_key_is_right():

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
-import hashlib
 import logging
 import re
-import shutil
 import zipfile
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -19,8 +16,8 @@ from scipy import sparse
 
 from sensetag import __version__
 from sensetag.core import storage
+from sensetag.core.cache import cached_folder
 from sensetag.core.errors import SensetagError
-from sensetag.core.files import cache_folder
 from sensetag.corpora.text.languages.english import STOP_WORDS
 from sensetag.corpora.wordnet.files import (
     Sense,
@@ -64,11 +61,11 @@ class WordNet:
         gloss_words: The content words of all glosses, which are the columns of `glosses`.
     """
 
-    def __init__(self, tables: Tables, cache: Path, stamp: list[Any]) -> None:
+    def __init__(self, tables: Tables, stamp: str) -> None:
         self._arrays = tables.arrays
         self._lemma_rows = {lemma: row for row, lemma in enumerate(tables.lists["lemmas"])}
-        self._cache = cache
         self._stamp = stamp
+        self._derived: dict[str, Tables] = {}
         self.synset_of_sense = self._arrays["sense_synsets"]
         self.tag_counts = self._arrays["sense_counts"]
         self.sense_numbers = self._arrays["sense_numbers"]
@@ -79,12 +76,13 @@ class WordNet:
     def open(cls) -> WordNet:
         """Return the installed WordNet, from the cache unless that is missing, stale or damaged."""
         stamp = _installed_stamp()
-        cache = cache_folder() / f"wordnet-{hashlib.sha256(stamp[0].encode()).hexdigest()[:12]}"
-        return cls(_cached(cache / "graph", stamp, read_tables), cache, stamp)
+        return cls(_cached("graph", stamp, read_tables), stamp)
 
     def derived(self, name: str, build: Callable[[], Tables]) -> Tables:
         """Return tables that follow from WordNet alone, built once and cached beside it."""
-        return _cached(self._cache / name, self._stamp, build)
+        if name not in self._derived:
+            self._derived[name] = _cached(name, self._stamp, build)
+        return self._derived[name]
 
     def __reduce__(self) -> tuple[Callable[[], WordNet], tuple[()]]:
         return WordNet.open, ()
@@ -237,34 +235,32 @@ def _symmetric(adjacency: sparse.csr_array) -> sparse.csr_array:
     return (adjacency + adjacency.T).sign().tocsr()
 
 
-def _installed_stamp() -> list[Any]:
+def _installed_stamp() -> str:
     """Return the path, size and date of the installed WordNet, and the version that reads it."""
     folder = find_corpus("wordnet")
     file = folder.root.filename if isinstance(folder, zipfile.Path) else folder / "data.noun"
     source = Path(str(file)).resolve()
     if not source.is_file():
         raise unusable(folder, "its data.noun is damaged, empty or missing")
-    return [str(source), source.stat().st_size, source.stat().st_mtime_ns, __version__]
+    return f"{source} {source.stat().st_size} {source.stat().st_mtime_ns} {__version__}"
 
 
-def _cached(folder: Path, stamp: list[Any], build: Callable[[], Tables]) -> Tables:
-    with contextlib.suppress(SensetagError, OSError):
-        stored = storage.open_stored(folder, _KIND)
-        if stored.settings["source"] == stamp:
-            arrays = {name: stored.array(name) for name in stored.settings["arrays"]}
-            return Tables(arrays, stored.json("lists"))
-    log.info("Caching WordNet's %s, which takes a few seconds once", folder.name.replace("-", " "))
-    tables = build()
-    shutil.rmtree(folder, ignore_errors=True)
-    try:
-        with storage.create(folder, _KIND) as draft:
-            draft.settings = {"source": stamp, "arrays": list(tables.arrays)}
-            for name, array in tables.arrays.items():
-                draft.add_array(name, array)
+def _cached(name: str, stamp: str, build: Callable[[], Tables]) -> Tables:
+    def write(folder: Path) -> None:
+        log.info("Caching WordNet's %s, which takes a few seconds once", name)
+        tables = build()
+        with storage.create(folder / "tables", _KIND) as draft:
+            draft.settings["arrays"] = list(tables.arrays)
+            for array_name, array in tables.arrays.items():
+                draft.add_array(array_name, array)
             draft.add_json("lists", tables.lists)
-    except (SensetagError, OSError):
-        log.info("%s cannot be written: set SENSETAG_CACHE to start sooner next time", folder)
-    return tables
+
+    def read(folder: Path) -> Tables:
+        stored = storage.open_stored(folder / "tables", _KIND)
+        arrays = {array_name: stored.array(array_name) for array_name in stored.settings["arrays"]}
+        return Tables(arrays, stored.json("lists"))
+
+    return cached_folder(f"WordNet's {name} {stamp}", write, read)
 
 
 def read_tables() -> Tables:

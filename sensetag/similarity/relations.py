@@ -1,0 +1,278 @@
+"""How two words are related: how well one stands for the other, and whether they are opposites."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from sensetag.corpora.labels import SUPERSENSES
+from sensetag.corpora.wordnet.graph import gloss_words, neighbours
+from sensetag.similarity.inventory import Inventory
+from sensetag.similarity.rules import Rules
+from sensetag.similarity.vectors import Array, normalise
+
+# A lemma or a synset.
+Key = str | int
+Synsets = frozenset[int]
+
+# How well a word stands for another, by their tie. Siblings, such as goat and cat, have none.
+_SYNONYM = 1.0
+_HYPERNYM = 0.85
+_RELATED = 0.75
+_SECOND_HYPERNYM = 0.6
+_IN_DEFINITION = 0.6
+# A synset with more relations than this says little about each.
+_MAX_RELATIONS = 15
+_CACHED_WORDS = 1 << 15
+# Two adjectives are opposed if their valences lie this far each side of 0, and this far apart.
+_CLEAR_VALENCE = 0.35
+_OPPOSED_VALENCES = 1.0
+_NEGATIVE_PREFIXES = ("un", "non", "dis", "anti")
+# These negate only adjectives: `impolite`, but `import`.
+_ADJECTIVE_PREFIXES = ("in", "im", "il", "ir")
+# The endings of adverbs and nouns, each with that of its adjective.
+_ADJECTIVE_ENDINGS = (("ly", ""), ("ily", "y"), ("ly", "le"), ("ness", ""), ("iness", "y"))
+
+
+class _Profile(NamedTuple):
+    """What a word is, and what is close enough to stand for it.
+
+    Attributes:
+        lemmas: Its forms and, by broad rules, the adjective that it comes from.
+        synsets: Their common synsets.
+        own_keys: Those lemmas and synsets together.
+        near_keys: Those, and its near synonyms, hypernyms and derivations.
+        clusters: The heads of all its senses as an adjective, the rare ones too.
+    """
+
+    lemmas: set[str]
+    synsets: Synsets
+    own_keys: set[Key]
+    near_keys: set[Key]
+    clusters: set[int]
+
+
+class Relations:
+    """Relations between words as written, from WordNet and from the scales of the `rules`."""
+
+    def __init__(self, inventory: Inventory, rules: Rules) -> None:
+        self.is_broad = rules.is_broad
+        self._inventory = inventory
+        self._wordnet = inventory.wordnet
+        self._judgements = rules.judgements
+        self._same_pole: dict[str, set[str]] = defaultdict(set)
+        self._other_pole: dict[str, set[str]] = defaultdict(set)
+        for scale in rules.scales + rules.judgements:
+            high, low = _poles(scale)
+            _link(self._same_pole, high, high)
+            _link(self._same_pole, low, low)
+            _link(self._other_pole, high, low)
+        self._ties = lru_cache(_CACHED_WORDS)(self._find_ties)
+        self._profile = lru_cache(_CACHED_WORDS)(self._find_profile)
+        self._valence = lru_cache(_CACHED_WORDS)(self._find_valence)
+        self._with_opposites = lru_cache(_CACHED_WORDS)(self._find_opposites)
+
+    def lemma_matches(self, words: Sequence[str], others: Sequence[str]) -> list[float]:
+        """Return, for each of `words`, 1 if it shares a lemma with any of `others`, and else 0."""
+        forms = self._inventory.forms
+        other_lemmas = {lemma for other in others for lemma in forms(other)}
+        return [0 if other_lemmas.isdisjoint(forms(word)) else 1 for word in words]
+
+    def closest_ties(self, words: Sequence[str], others: Sequence[str]) -> list[float]:
+        """Return, for each of `words`, its closest tie to any of `others`, from 0 to 1."""
+        other_keys = {key for other in others for key in self._keys(other)}
+        other_ties = [self._ties(other) for other in others]
+        closest = []
+        for word in words:
+            ties = self._ties(word)
+            outgoing = [ties[key] for key in other_keys & ties.keys()]
+            incoming = [each.get(key, 0) for key in self._keys(word) for each in other_ties]
+            closest.append(max([0, *outgoing, *incoming]))
+        return closest
+
+    def _keys(self, word: str) -> list[Key]:
+        return [*self._inventory.forms(word), *self._inventory.common_synsets(word)]
+
+    def _find_ties(self, word: str) -> dict[Key, float]:
+        """Return the lemmas and synsets that a word is tied to, with the strength of each tie."""
+        wordnet = self._wordnet
+        forms = self._inventory.forms
+        synsets = self._inventory.common_synsets(word)
+        parents = _follow(wordnet.hypernyms, synsets)
+        defining = [each for synset in synsets for each in gloss_words(wordnet.definition(synset))]
+        specific = [
+            synset
+            for synset in synsets
+            if len(neighbours(wordnet.related, synset)) <= _MAX_RELATIONS
+        ]
+        # The closer ties come later, and so win.
+        ties: list[tuple[float, Iterable[Key]]] = [
+            (_IN_DEFINITION, [lemma for each in defining for lemma in forms(each)]),
+            (_SECOND_HYPERNYM, _follow(wordnet.hypernyms, parents)),
+            (_RELATED, _follow(wordnet.related, specific)),
+            (_RELATED, [each for form in forms(word) for each in self._same_pole.get(form, ())]),
+            (_HYPERNYM, parents),
+            (_SYNONYM, self._keys(word)),
+        ]
+        return {key: strength for strength, keys in ties for key in keys}
+
+    def synonym_matches(self, words: Sequence[str], others: Sequence[str]) -> list[float]:
+        """Return, for each of `words`, 1 if it is a near synonym of any of `others`, and else 0."""
+        other_profiles = [self._profile(other) for other in others]
+        other_keys = {key for profile in other_profiles for key in profile.own_keys}
+        near_others = {key for profile in other_profiles for key in profile.near_keys}
+        return [
+            1 if profile.own_keys & near_others or profile.near_keys & other_keys else 0
+            for profile in map(self._profile, words)
+        ]
+
+    def are_near_synonyms(self, first: str, second: str) -> bool:
+        """Return whether one word is a near synonym, a derivation or a kind of the other."""
+        return self.synonym_matches([first], [second]) == [1]
+
+    def _find_profile(self, word: str) -> _Profile:
+        wordnet = self._wordnet
+        adjectives = self._adjectives_of(word) if self.is_broad else []
+        lemmas = {*self._inventory.forms(word), *adjectives}
+        synsets = frozenset().union(*map(self._inventory.common_synsets, [word, *adjectives]))
+        own_keys: set[Key] = {*lemmas, *synsets}
+        near_keys = own_keys | _follow(wordnet.hypernyms, synsets)
+        for lemma in lemmas:
+            near_keys.update(self._same_pole.get(lemma, ()))
+        for synset in synsets:
+            # A link to another part of speech is mostly a derivation: `strong`, `strength`.
+            related = neighbours(wordnet.related, synset)
+            near_keys.update(each for each in related if self._pos(each) != self._pos(synset))
+        near_keys |= self._with_similar_clusters(self._clusters(synsets))
+        senses = [sense for each in (word, *adjectives) for sense in self._inventory.senses(each)]
+        clusters = self._clusters(wordnet.synset_of_sense[senses].tolist())
+        return _Profile(lemmas, synsets, own_keys, near_keys, clusters)
+
+    def _adjectives_of(self, word: str) -> list[str]:
+        """Return the adjective of a word such as `rudely` or `rudeness`, if it has one."""
+        candidates = [
+            word.removesuffix(ending) + replacement
+            for ending, replacement in _ADJECTIVE_ENDINGS
+            if word.endswith(ending)
+        ]
+        return [each for each in candidates if self._wordnet.senses(each, "a")]
+
+    def are_opposites(self, first: str, second: str) -> bool:
+        """Return whether two words are opposed by an affix, a scale, WordNet or their valences."""
+        shorter, longer = sorted((first, second), key=len)
+        if self._differ_by_affix(shorter, longer):
+            return True
+        first_profile = self._profile(first)
+        second_profile = self._profile(second)
+        for lemma in first_profile.lemmas:
+            if not second_profile.lemmas.isdisjoint(self._other_pole.get(lemma, ())):
+                return True
+        if self.are_opposed(first_profile.synsets, second_profile.synsets):
+            return True
+        return self.is_broad and self._are_opposite_adjectives(first, second)
+
+    def _are_opposite_adjectives(self, first: str, second: str) -> bool:
+        """Return whether two adjectives are indirect antonyms, or one praises and one blames."""
+        first_heads = self._profile(first).clusters
+        second_heads = self._profile(second).clusters
+        if not first_heads or not second_heads or first_heads & second_heads:
+            return False
+        # WordNet lists many participles as adjectives, and in a text most are verbs.
+        if self._is_participle(first) or self._is_participle(second):
+            return False
+        if self.are_near_synonyms(first, second):
+            return False
+        for heads, others in ((first_heads, second_heads), (second_heads, first_heads)):
+            if _follow(self._wordnet.antonyms, heads) & self._with_similar_clusters(others):
+                return True
+        low, high = sorted(map(self._valence, (first, second)))
+        return low < -_CLEAR_VALENCE and high > _CLEAR_VALENCE and high - low > _OPPOSED_VALENCES
+
+    def _is_participle(self, word: str) -> bool:
+        return any(lemma != word for lemma in self._inventory.lemmas(word, "v"))
+
+    def _find_valence(self, word: str) -> float:
+        """Return about 1 for an adjective of praise, -1 for one of blame, and else about 0."""
+        return float(self._adjective_vector(word) @ self._valence_weights)
+
+    @cached_property
+    def _valence_weights(self) -> Array:
+        """The ridge regression from the gloss vectors of the rules' judgements to 1 and -1."""
+        praise = [word for high, _ in map(_poles, self._judgements) for word in high]
+        blame = [word for _, low in map(_poles, self._judgements) for word in low]
+        vectors = np.array([self._adjective_vector(word) for word in praise + blame])
+        targets = np.repeat([1, -1], [len(praise), len(blame)])
+        penalty = np.eye(vectors.shape[1])
+        return np.linalg.solve(vectors.T @ vectors + penalty, vectors.T @ targets)
+
+    def _adjective_vector(self, word: str) -> Array:
+        """Return the unit mean of the gloss vectors of a word's senses as an adjective."""
+        wordnet = self._wordnet
+        adjectives = [word, *self._adjectives_of(word)]
+        senses = [sense for each in adjectives for sense in self._inventory.senses(each, "a")]
+        weights = wordnet.tag_counts[senses] + 1 / wordnet.sense_numbers[senses]
+        total = weights @ self._inventory.synset_vectors[wordnet.synset_of_sense[senses]]
+        return np.asarray(normalise(total[None])[0])
+
+    def _with_similar_clusters(self, heads: set[int]) -> set[int]:
+        """Return the heads, and those to which WordNet refers from them: `careful`, `cautious`."""
+        related = _follow(self._wordnet.related, heads)
+        return heads | {synset for synset in related if self._pos(synset) == "adj"}
+
+    def _clusters(self, synsets: Iterable[int]) -> set[int]:
+        """Return the head of each adjective among `synsets`. A satellite's is its hypernym."""
+        adjectives = [synset for synset in synsets if self._pos(synset) == "adj"]
+        hypernyms = self._wordnet.hypernyms
+        return {head for each in adjectives for head in neighbours(hypernyms, each) or [each]}
+
+    def _differ_by_affix(self, shorter: str, longer: str) -> bool:
+        if len(shorter) <= 3:
+            return False
+        if any(longer == prefix + shorter for prefix in _NEGATIVE_PREFIXES):
+            return True
+        if not self.is_broad:
+            return False
+        has_prefix = any(longer == prefix + shorter for prefix in _ADJECTIVE_PREFIXES)
+        if has_prefix and self._inventory.senses(longer, "ar"):
+            return not self.are_near_synonyms(shorter, longer)
+        return longer == shorter.removesuffix("ful") + "less"
+
+    def are_opposed(self, first: Synsets, second: Synsets) -> bool:
+        """Return whether some synsets oppose some others, while no two are near synonyms."""
+        first_widened, opposites = self._with_opposites(first)
+        second_widened, _ = self._with_opposites(second)
+        are_alike = first & second_widened or second & first_widened
+        return bool(opposites & second_widened) and not are_alike
+
+    def _find_opposites(self, synsets: Synsets) -> tuple[set[int], set[int]]:
+        """Return the synsets with their hypernyms, and the antonyms of all those.
+
+        WordNet opposes few synsets, so a verb or an adjective inherits its hypernym's antonyms.
+        """
+        wordnet = self._wordnet
+        inheriting = [synset for synset in synsets if self._pos(synset) != "noun"]
+        widened = {*synsets, *_follow(wordnet.hypernyms, inheriting)}
+        return widened, _follow(wordnet.antonyms, widened)
+
+    def _pos(self, synset: int) -> str:
+        return SUPERSENSES[self._wordnet.supersenses[synset]].partition(".")[0]
+
+
+def _follow(relation: sparse.csr_array, synsets: Iterable[int]) -> set[int]:
+    return {target for synset in synsets for target in neighbours(relation, synset)}
+
+
+def _poles(scale: str) -> tuple[list[str], list[str]]:
+    high, low = scale.split("|")
+    return high.split(), low.split()
+
+
+def _link(links: dict[str, set[str]], first: Sequence[str], second: Sequence[str]) -> None:
+    """Add to `links` each word of `first` with each of `second`, in both directions."""
+    for word in first:
+        links[word].update(second)
+    for word in second:
+        links[word].update(first)
