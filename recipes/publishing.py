@@ -1,20 +1,28 @@
 """Calibrates a large model, and stores it as built-in models that share their tables."""
 
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import sense_corpora as corpora
 import supplement
+from scipy.special import softmax
 
-from sensetag.corpora.reading import read_corpus
+from sensetag.corpora.reading import read_corpus, read_sentences
 from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.text.words import spelling
 from sensetag.tagger.calibration import fit_temperature
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.lexicon.any_language import wordnet_of
 from sensetag.tagger.model import Model
+from sensetag.tagger.systems.transformer.scorer import may_continue_span
 
 CARDS = Path(__file__).parent / "cards"
 EUROPEAN_LANGUAGES = ("it", "es", "fr", "de")
+# A word is plain if the model, met with it so often, gives it O with this mean probability.
+PLAIN_COUNT = 20
+PLAIN_PROBABILITY = 0.998
 
 
 def news(data: Path) -> list[Sentence]:
@@ -32,6 +40,7 @@ def publish_english(model: Model, data: Path, folder: Path) -> None:
     web = read_corpus(data / "names/web-dev.tsv")
     novels = read_corpus(data / "names/novels-dev.tsv")
     dev = semcor[:250] + 4 * news(data) + web[::3] + novels[:800]
+    model = with_plain_words(model, english_sample(data))
     model.temperature = fit_temperature(model, dev)
     model.pools_names = True
     model.save(folder / "en-large", (CARDS / "en-large.md").read_text("utf-8"), ["en"])
@@ -49,6 +58,8 @@ def publish_european(model: Model, data: Path, folder: Path) -> None:
     card = (CARDS / "european.md").read_text("utf-8")
     for language in EUROPEAN_LANGUAGES:
         one = reading(model, wordnet_of(language, new_classes))
+        treebank = read_sentences(data / f"treebanks/{language}.conllu.xz")
+        one = with_plain_words(one, list(treebank)[:1200])
         if language == "it":
             one.save(folder / "it-large", card, ["it", "en-large"])
         else:
@@ -61,3 +72,27 @@ def reading(model: Model, lexicon: Lexicon) -> Model:
     features = replace(model.features, lexicon=lexicon)
     scorer = replace(model.scorer, features=features)
     return replace(model, features=features, scorer=scorer, language=lexicon.language)
+
+
+def english_sample(data: Path) -> list[Sentence]:
+    names = ("semcor/train.tsv", "names/novels-train.tsv", "names/web-train.tsv")
+    return [sentence for name in names for sentence in read_corpus(data / name)[::7]]
+
+
+def with_plain_words(model: Model, text: list[Sentence]) -> Model:
+    """Return the model with the words in `text` that it all but always leaves O."""
+    model = replace(model, scorer=replace(model.scorer, plain_words=frozenset()))
+    batch = model.features.encode(text)
+    outside = softmax(model.scorer.scores(batch).at(), axis=1)[:, 0]
+    forms = np.array([form for sentence in text for form in sentence.forms], object)
+    is_free = ~may_continue_span(batch)
+    by_form = defaultdict(list)
+    for form, probability in zip(forms[is_free], outside[is_free], strict=True):
+        by_form[spelling(form)].append(probability)
+    plain_words = frozenset(
+        form
+        for form, probabilities in by_form.items()
+        if len(probabilities) >= PLAIN_COUNT and np.mean(probabilities) >= PLAIN_PROBABILITY
+        if not form[0].isupper()
+    )
+    return replace(model, scorer=replace(model.scorer, plain_words=plain_words))

@@ -30,6 +30,8 @@ _BIAS_SCALE = 0.1
 def adapt_head(task: Task, start: Start) -> Tagger:
     scorer = start.tagger.scorer
     assert isinstance(scorer, TransformerScorer)
+    # The corpus may give any word a class.
+    scorer = replace(scorer, plain_words=frozenset())
     vectors, features, scores = _read_corpus(scorer, task)
     scores = start.remap_labels(scores) + start.label_offsets
     allowed = task.decoder.allowed(labels_of(task.sentences))

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sensetag.core.arrays import Floats, Integers, Quantised, starts_of
+from sensetag.core.arrays import Booleans, Floats, Integers, Quantised, starts_of
 from sensetag.core.parallel import core_count
 from sensetag.core.storage import Draft, Stored
+from sensetag.corpora.text.words import spelling
 from sensetag.tagger.decoder import Scores
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.batch import Batch
@@ -42,6 +43,8 @@ SHARE_GAIN = 30
 
 # Enough to hide the cost of reading the weights, and few enough to stay in the processor's cache.
 _PIECES_AT_A_TIME = 200
+# The score of O for a plain word, whose other labels score 0.
+_PLAIN_SCORE = 30
 
 
 class NetworkOutput(NamedTuple):
@@ -75,6 +78,7 @@ class TransformerScorer(Scorer):
         lexicon_labels: For each label, the lexicon's label whose senses support it, or 0.
         sense_names: Set if the model has learnt from labelled senses, and so may give them.
         in_integers: Whether the encoder's products are in 8-bit integers, and not in float32.
+        plain_words: Forms that are all but always O. In integers, the last layer skips them.
         threads: The most threads to use. With None, OMP_NUM_THREADS or all cores.
     """
 
@@ -86,6 +90,7 @@ class TransformerScorer(Scorer):
     lexicon_labels: Integers
     sense_names: SynsetNames | None = None
     in_integers: bool = True
+    plain_words: frozenset[str] = frozenset()
     threads: int | None = None
 
     kind = "transformer"
@@ -146,7 +151,9 @@ class TransformerScorer(Scorer):
         contexts = np.arange(len(batch.lengths)) if batch.documents is None else batch.documents
         token_pieces = word_types.token_pieces(self.vocabulary)
         windows = cut_windows(token_pieces, batch.lengths, contexts, self.vocabulary)
-        vectors, scores, *sense_outputs = self._run_windows(windows, features)
+        is_plain = self._is_plain(batch, word_types)
+        vectors, scores, *sense_outputs = self._run_windows(windows, features, is_plain)
+        scores[is_plain, 0] = _PLAIN_SCORE
         if not (word_types.candidates and self.sense_vectors):
             return NetworkOutput(vectors, features, scores, None, np.zeros(0, np.float32))
         candidates = word_types.candidates.take(word_types.of_tokens)
@@ -154,16 +161,25 @@ class TransformerScorer(Scorer):
         scores += self._label_gains(candidates, log_probabilities)
         return NetworkOutput(vectors, features, scores, candidates, log_probabilities)
 
+    def _is_plain(self, batch: Batch, word_types: WordTypes) -> Booleans:
+        """Return which tokens need no scoring, shape (tokens,)."""
+        plain_words = self.plain_words if self.in_integers else frozenset()
+        is_listed = np.array([spelling(form) in plain_words for form in word_types.forms], bool)
+        is_plain: Booleans = is_listed[word_types.of_tokens] & ~may_continue_span(batch)
+        return is_plain
+
     @cached_property
     def _session(self) -> Any:
         return open_session(self.weights, self.architecture, self.in_integers)
 
-    def _run_windows(self, windows: Iterable[Window], features: Floats) -> list[Floats]:
-        """Return the session's outputs for all tokens, in the order of the text."""
+    def _run_windows(
+        self, windows: Iterable[Window], features: Floats, is_plain: Booleans
+    ) -> list[Floats]:
+        """Return the session's outputs in the order of the text, with zeros for plain tokens."""
         layers = ("head.down.bias", "head.labels.bias", "head.senses.bias")
         widths = [self.weights[name].shape[0] for name in layers if name in self.weights]
-        outputs = [np.empty((len(features), width), np.float32) for width in widths]
-        run_group = partial(self._run_group, self._session, features, outputs)
+        outputs = [np.zeros((len(features), width), np.float32) for width in widths]
+        run_group = partial(self._run_group, self._session, features, is_plain, outputs)
         groups = list(_groups_of_equal_length(windows))
         threads = min(self.threads or _default_threads(), len(groups))
         if threads > 1:
@@ -174,7 +190,12 @@ class TransformerScorer(Scorer):
         return outputs
 
     def _run_group(
-        self, session: Any, features: Floats, outputs: Sequence[Floats], windows: Sequence[Window]
+        self,
+        session: Any,
+        features: Floats,
+        is_plain: Booleans,
+        outputs: Sequence[Floats],
+        windows: Sequence[Window],
     ) -> None:
         """Fill in the rows of `outputs` for the tokens of these windows."""
         pieces = np.array([window.pieces for window in windows])
@@ -184,6 +205,9 @@ class TransformerScorer(Scorer):
         piece_features = features[tokens]
         piece_features[tokens == NO_TOKEN] = 0
         firsts = first_pieces(tokens)
+        firsts = firsts[~is_plain[tokens[firsts]]]
+        if not len(firsts):
+            return
         inputs = {"embeddings": embeddings, "features": piece_features, "first_pieces": firsts}
         for output, rows in zip(outputs, session.run(None, inputs), strict=True):
             output[tokens[firsts]] = rows
@@ -230,12 +254,12 @@ class TransformerScorer(Scorer):
         draft.settings["transformer"] = {
             "architecture": asdict(self.architecture),
             "special_pieces": [vocabulary.opening, vocabulary.separator, vocabulary.unknown],
-            "in_integers": self.in_integers,
             "has_sense_vectors": self.sense_vectors is not None,
             "has_senses": self.has_senses,
         }
         draft.add_json("tokenizer", vocabulary.definition)
         draft.add_json("weight-names", {name: name in quantised for name in self.weights})
+        draft.add_json("plain-words", sorted(self.plain_words))
         draft.add_array("lexicon-labels", self.lexicon_labels)
         for name, weights in self.weights.items():
             if isinstance(weights, Quantised):
@@ -260,11 +284,23 @@ class TransformerScorer(Scorer):
             weights,
             SynsetVectors.read(stored) if settings["has_sense_vectors"] else None,
             stored.array("lexicon-labels"),
-            in_integers=settings["in_integers"],
+            plain_words=frozenset(stored.json("plain-words")),
         )
         if scorer.sense_vectors and settings["has_senses"]:
             scorer.sense_names = SynsetNames.read(stored, scorer.sense_vectors.synsets)
         return scorer
+
+
+def may_continue_span(batch: Batch) -> Booleans:
+    """Return which tokens lie in a multiword unit or just after a capital, shape (tokens,).
+
+    Only there does a function word take a label, as in `House of the Lord`.
+    """
+    # A type of -1 lies before its sentence.
+    is_capitalised = np.append(batch.is_capitalised, False)
+    follows_capital = is_capitalised[batch.types_at([-2, -1])].any(axis=0)
+    may_continue: Booleans = follows_capital | (batch.matches[batch.types] > 0)
+    return may_continue
 
 
 def _default_threads() -> int:
