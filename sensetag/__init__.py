@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from sensetag.corpora.sentence import Sentence as Sentence
     from sensetag.corpora.sentence import Span as Span
     from sensetag.corpora.sentence import Token as Token
+    from sensetag.pipeline.findings import audit as audit
     from sensetag.pipeline.findings import concordance as concordance
     from sensetag.pipeline.findings import count as count
     from sensetag.pipeline.findings import keyness as keyness
@@ -52,6 +53,7 @@ _HOMES = {
     "Span": "corpora.sentence",
     "SupersenseVectorizer": "vectorizer",
     "Token": "corpora.sentence",
+    "audit": "pipeline.findings",
     "compare": "tagger.comparison",
     "concordance": "pipeline.findings",
     "count": "pipeline.findings",

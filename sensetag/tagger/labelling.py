@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sensetag.core.arrays import Floats, Integers
+from sensetag.core.arrays import Floats, Integers, sentence_slices
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.contexts import context_numbers, document_numbers
-from sensetag.tagger.features.batch import lengths_of, sentence_slices
+from sensetag.tagger.features.batch import lengths_of
 from sensetag.tagger.names import NamePool
 from sensetag.tagger.senses import SenseScores
 from sensetag.tagger.systems import Tagger

@@ -23,7 +23,7 @@ from sensetag.tagger.contexts import context_numbers, cut_passages
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import Features
 from sensetag.tagger.labelling import Labelling, label_sentences
-from sensetag.tagger.lexicon.any_language import wordnet_of
+from sensetag.tagger.lexicon import wordnet_of
 from sensetag.tagger.lexicon.lemmas import Lemmatiser
 from sensetag.tagger.senses import Target
 

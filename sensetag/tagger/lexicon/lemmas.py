@@ -7,10 +7,10 @@ from sensetag.corpora.labels import chunks
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.text.words import spelling
 from sensetag.tagger.lexicon import Lexicon
-from sensetag.tagger.lexicon.morphology import ANY_POS
+from sensetag.tagger.lexicon.morphology import ADJECTIVE, ADVERB, ANY_POS, NOUN, VERB
 
 _REMEMBERED_SPANS = 1 << 17
-_POS_MASKS = {"noun": 1, "verb": 2, "adj": 4, "adv": 8}
+_POS_MASKS = {"noun": NOUN, "verb": VERB, "adj": ADJECTIVE, "adv": ADVERB}
 
 
 class Lemmatiser:
@@ -23,7 +23,7 @@ class Lemmatiser:
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> "Lemmatiser":
-        """That of the model which tagged the sentences, or else one with no lexicon."""
+        """Return the lemmatiser of the model that tagged the sentences, or one with no lexicon."""
         own = sentences[0].lemmatiser if sentences else None
         return own if isinstance(own, cls) else cls(None)
 
@@ -34,26 +34,29 @@ class Lemmatiser:
         return lemmas
 
     def _of_span(self, forms: Sequence[str], supersense: str) -> Sequence[str]:
-        keys, lexicon = [self._spelling(form).lower() for form in forms], self._lexicon
+        keys = [self._spelling(form).lower() for form in forms]
+        lexicon = self._lexicon
         if lexicon is None:
             return keys
         pos = _POS_MASKS.get(supersense.partition(".")[0], ANY_POS)
         # A unit is inflected at either end: took place, ice creams.
+        ends = (0, len(keys) - 1) if len(keys) > 1 else (0,)
         variants = [
-            [*keys[:at], lemma, *keys[at + 1 :]]
-            for at in ((0, len(keys) - 1) if len(keys) > 1 else (0,))
-            for lemma, mask in lexicon.morphology.candidates(keys[at])
+            [*keys[:end], lemma, *keys[end + 1 :]]
+            for end in ends
+            for lemma, mask in lexicon.morphology.candidates(keys[end])
             if mask & pos
         ]
-        known = variants and [each for each in variants if lexicon.pos_mask(" ".join(each)) & pos]
+        known = [variant for variant in variants if lexicon.pos_mask(" ".join(variant)) & pos]
         if not known:
             return keys
         if lexicon.pos_mask(" ".join(keys)) & pos:
             known.insert(0, keys)
         # Jones is no plural, unless Jone could be what it is here.
-        is_name = pos == _POS_MASKS["noun"] and forms[-1][:1].isupper()
+        is_name = pos == NOUN and forms[-1][:1].isupper()
         if len(known) == 1 and not is_name:
             return known[0]
-        weights = [lexicon.weights(" ".join(each), supersense, pos) for each in known]
-        in_class, _ = best = max(weights)
-        return known[weights.index(best)] if in_class or not is_name else keys
+        weights = [lexicon.weights(" ".join(variant), supersense, pos) for variant in known]
+        best = weights.index(max(weights))
+        weight_in_class, _ = weights[best]
+        return known[best] if weight_in_class or not is_name else keys

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +12,6 @@ from torch.nn import functional
 
 from sensetag.core.arrays import Floats, Integers, Quantised
 from sensetag.core.errors import Option, SensetagError
-from sensetag.core.hub import open_encoder
 from sensetag.tagger.features import Features
 from sensetag.tagger.lexicon.synsets import SynsetVectors
 from sensetag.tagger.senses import PRIOR_WIDTH
@@ -32,6 +31,7 @@ from sensetag.tagger.systems.transformer.scorer import (
     TRUST_GAIN,
     TransformerScorer,
 )
+from sensetag.wordspace.pretrained import PretrainedEncoder
 
 _HEAD_WIDTH = 512
 # In the order of the columns of `Candidates.priors`.
@@ -61,7 +61,7 @@ class Minibatch(NamedTuple):
         piece_features: The features of each piece's token, shape (windows, length, features).
         first_pieces: The flat position at which each token starts, shape (tokens,).
         owners: The token of each candidate sense, shape (candidates,).
-        sense_rows: Each candidate's row among the sense vectors, shape (candidates,).
+        sense_rows: Each candidate's row among the sense vectors or -1, shape (candidates,).
         sense_labels: Each candidate's label in the lexicon, shape (candidates,).
         priors: Shape (candidates, PRIOR_WIDTH).
     """
@@ -93,20 +93,23 @@ class Encoder(NamedTuple):
     @classmethod
     def pretrained(cls, source: str | Path) -> Encoder:
         """Open a BERT-like encoder, given its Hugging Face name or its folder."""
-        tokeniser, body = open_encoder(source)
+        pretrained = PretrainedEncoder(source)
+        body = pretrained.body.cpu()
         config = body.config
-        state = body.state_dict()
-        # RoBERTa's positions start after the number of its padding piece.
-        first_position = getattr(body.embeddings, "padding_idx", -1) + 1 if _is_bert(config) else 0
-        if not _is_bert(config) or config.max_position_embeddings - first_position < WINDOW_PIECES:
+        activation = getattr(config, "hidden_act", None) or getattr(config, "activation", None)
+        if config.model_type not in _BERT_LIKE or activation != "gelu":
             raise SensetagError(
-                f"'{source}' ({config.model_type}) cannot be fine-tuned: that takes an encoder of "
-                f"type {', '.join(_BERT_LIKE)}, with GELU and {WINDOW_PIECES} positions. Give ",
+                f"'{source}' ({config.model_type}) cannot be fine-tuned. Give ",
                 Option("encoder"),
-                " one, or drop ",
+                f" one with GELU, of the type {', '.join(_BERT_LIKE)}, or drop ",
                 Option("fine_tune"),
             )
-        positions = state["embeddings.position_embeddings.weight"][first_position:][:WINDOW_PIECES]
+        state = body.state_dict()
+        positions = state["embeddings.position_embeddings.weight"]
+        # RoBERTa's positions start after the number of its padding piece.
+        first_position = getattr(body.embeddings, "padding_idx", -1) + 1
+        rows = first_position + torch.arange(WINDOW_PIECES)
+        positions = positions[rows.clamp(max=len(positions) - 1)]
         if "embeddings.token_type_embeddings.weight" in state:
             positions = positions + state["embeddings.token_type_embeddings.weight"][0]
         weights = {
@@ -118,19 +121,14 @@ class Encoder(NamedTuple):
             for number in range(config.num_hidden_layers):
                 weights |= _layer_weights(state, number, kind)
         vocabulary = Vocabulary(
-            tokeniser.backend_tokenizer.to_str(),
-            opening=tokeniser.cls_token_id,
-            separator=tokeniser.sep_token_id,
-            unknown=tokeniser.unk_token_id,
+            pretrained.tokeniser.backend_tokenizer.to_str(),
+            opening=pretrained.opening[0],
+            separator=pretrained.closing[0],
+            unknown=pretrained.tokeniser.unk_token_id or 0,
         )
         epsilon = getattr(config, "layer_norm_eps", 1e-12)
         architecture = Architecture(config.num_hidden_layers, config.num_attention_heads, epsilon)
         return cls(vocabulary, architecture, weights)
-
-
-def _is_bert(config: Any) -> bool:
-    activation = getattr(config, "hidden_act", None) or getattr(config, "activation", None)
-    return config.model_type in _BERT_LIKE and activation == "gelu"
 
 
 def _layer_weights(state: Mapping[str, Tensor], number: int, kind: str) -> dict[str, Tensor]:
@@ -317,7 +315,10 @@ class Network(nn.Module):
             for layer in self.layers:
                 states = layer(states, batch.is_piece, self.dropout)
             token_states = self.dropout(states.flatten(0, 1).index_select(0, batch.first_pieces))
-            sense_vectors = self.senses(batch.sense_rows) if self.senses else None
+            sense_vectors = None
+            if self.senses:
+                is_known = batch.sense_rows[:, None] >= 0
+                sense_vectors = self.senses(batch.sense_rows.clamp(min=0)) * is_known
             prediction: Prediction = self.head(token_states, batch, sense_vectors)
         return prediction
 

@@ -13,12 +13,12 @@ import torch
 from torch import Tensor
 
 from sensetag import __version__
-from sensetag.core.arrays import Floats, Integers
+from sensetag.core.arrays import Floats, Integers, sentence_slices
 from sensetag.core.cache import cache_folder
 from sensetag.core.journal import Journal, fingerprint, open_journal
 from sensetag.core.progress import Progress, silent
 from sensetag.tagger.decoder import IMPOSSIBLE, Decoder
-from sensetag.tagger.features.batch import minibatches, sentence_slices
+from sensetag.tagger.features.batch import minibatches
 from sensetag.tagger.lexicon.synsets import Glosses
 from sensetag.tagger.systems import Tagger
 from sensetag.tagger.systems.task import BestEpoch, Epoch, Task, lexicon_prior, rate_factor
@@ -36,7 +36,6 @@ from sensetag.tagger.systems.transformer.network import (
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_ENCODER = "FacebookAI/roberta-base"
 SENSE_WIDTH = 96
 
 _WARM_UP = 0.05
@@ -80,14 +79,16 @@ class Settings:
 
 def fine_tune(task: Task) -> Tagger:
     """Return a tagger made by fine-tuning a pretrained encoder on the task's corpus."""
-    encoder = Encoder.pretrained(task.encoder or DEFAULT_ENCODER)
+    assert task.encoder
+    encoder = Encoder.pretrained(task.encoder)
     features = task.fit_features(["pos"] if "pos" in task.inputs.columns else [], min_count=2)
     examples = Examples([Part(task.sentences, features)], task.decoder)
     has_wordnet = task.lexicon is not None and task.lexicon.sense_synsets is not None
     network = new_network(encoder, examples, gloss_senses() if has_wordnet else None, task.seed)
 
     width = network.positions.embedding_dim
-    batch_pieces = 1000
+    # A small corpus takes small steps, so as to take enough of them.
+    batch_pieces = min(max(examples.token_count // 20, 64), 1000)
     steps_per_epoch = examples.token_count // batch_pieces + 1
     settings = Settings(
         epochs=task.epoch_count(steps_per_epoch, fewest=3, min_steps=200, most=30),
