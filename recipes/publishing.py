@@ -12,11 +12,10 @@ from scipy.special import softmax
 from sensetag.corpora.reading import read_corpus, read_sentences
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.text.words import spelling
-from sensetag.tagger.calibration import fit_temperature
-from sensetag.tagger.lexicon import Lexicon
-from sensetag.tagger.lexicon.any_language import wordnet_of
+from sensetag.tagger.lexicon import Lexicon, wordnet_of
 from sensetag.tagger.model import Model
 from sensetag.tagger.systems.transformer.scorer import may_continue_span
+from sensetag.tagger.training import fit_temperature
 
 CARDS = Path(__file__).parent / "cards"
 EUROPEAN_LANGUAGES = ("it", "es", "fr", "de")

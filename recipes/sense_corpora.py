@@ -1,28 +1,37 @@
-"""The labelled text that `en-large` and `multi` learn from."""
+"""The labelled text that the built-in taggers learn from."""
 
+import json
+import lzma
 import re
 import zipfile
 from bisect import bisect
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+import conllu
+
+import sensetag
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, UNANNOTATED
 from sensetag.corpora.lexicons import lemma_key, supersense_of, synset_of
 from sensetag.corpora.reading import read_corpus
 from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.corpora.text.words import word_key
-from sensetag.corpora.wordnet.files import find_corpus, read_senses
+from sensetag.corpora.wordnet.files import SynsetRecord, read_senses, read_synsets
 from sensetag.tagger.lexicon import Lexicon
+from sensetag.tagger.systems.transformer.examples import ANY_CLASS, NO_OWN_CLASS
 
 ANY_NOUN = "|".join(name for name in SUPERSENSES if name.startswith("noun."))
 NAME_CLASSES = {"person": "noun.person", "group": "noun.group", "location": "noun.location"}
-COPULA, DETERMINERS = "02604760-v", ("a", "an", "the")
+COPULA = "02604760-v"
+FORMS_OF_BE = {"be", "been", "being", "is", "am", "are", "was", "were", "'s", "'m", "'re"}
+DETERMINERS = ("a", "an", "the")
 # Articles, prepositions, conjunctions, determiners, pronouns, auxiliaries and punctuation.
 FUNCTION_TAG = re.compile(r"[RECDFT].*|P[CDEPQR].*|AP|V[AM]")
+_TOKENISER = Tokeniser("en")
 
 
 class Word(NamedTuple):
@@ -91,23 +100,133 @@ def semeval_2007(data: Path) -> Iterator[Words]:
         ]
 
 
-def wordnet_examples(lexicon: Lexicon) -> Iterator[Words]:
-    """WordNet's examples of words that have several classes. Only that word is labelled."""
-    tokeniser, members, classes = Tokeniser("en"), {}, {}
+def synset_members() -> dict[str, dict[str, str]]:
+    """Return the lemmas of each synset, each with its class."""
+    members = defaultdict(dict)
     for sense in read_senses():
-        members.setdefault(synset_of(sense), {})[lemma_key(sense.lemma)] = supersense_of(sense)
-        classes.setdefault(lemma_key(sense.lemma), set()).add(sense.supersense)
-    for part, pos in (("noun", "n"), ("verb", "v")):
-        for line in (find_corpus("wordnet") / f"data.{part}").read_text("utf-8").splitlines():
-            synset = f"{line[:8]}-{pos}"
-            for example in re.findall(r'"([^"]+)"', line.partition("|")[2]):
-                forms = [form for each in tokeniser.sentences(example) for form in each.forms]
-                for start, stop, lemma in mentions(forms, members[synset], lexicon):
-                    if len(classes[lemma]) > 1:
-                        found = list(map(Word, forms))
-                        found[start:stop] = span(forms[start:stop], members[synset][lemma], synset)
-                        yield found
-                    break
+        members[synset_of(sense)][lemma_key(sense.lemma)] = supersense_of(sense)
+    return members
+
+
+def synset_id(record: SynsetRecord) -> str:
+    pos, offset = record.address
+    return f"{offset:08}-{pos}"
+
+
+def english_forms(text: str) -> list[str]:
+    return [form for sentence in _TOKENISER.sentences(text) for form in sentence.forms]
+
+
+def wordnet_examples(lexicon: Lexicon, of_every_word: bool = False) -> Iterator[Words]:
+    """Yield WordNet's examples, with a label on the word that each illustrates.
+
+    Unless `of_every_word`, only those of nouns and verbs that have several classes.
+    """
+    members = synset_members()
+    classes = defaultdict(set)
+    for sense in read_senses():
+        classes[lemma_key(sense.lemma)].add(sense.supersense)
+    for record in read_synsets():
+        synset = synset_id(record)
+        for example in re.findall(r'"([^"]+)"', record.gloss):
+            forms = english_forms(example)
+            for start, stop, lemma in islice(mentions(forms, members[synset], lexicon), 1):
+                if of_every_word or (synset[-1] in "nv" and len(classes[lemma]) > 1):
+                    words = list(map(Word, forms))
+                    words[start:stop] = span(forms[start:stop], members[synset][lemma], synset)
+                    yield words
+
+
+def keyed_rows(path: Path) -> Iterator[tuple[dict, Words]]:
+    """Yield each row of JSON Lines with `tokens` and `spans` of sense keys, and its words."""
+    senses = {sense.key: sense for sense in read_senses()}
+    with lzma.open(path, "rt", encoding="utf-8") as stream:
+        for row in map(json.loads, stream):
+            spans = defaultdict(list)
+            for start, stop, key, _ in row["spans"]:
+                # Corpora disagree on when these are auxiliaries.
+                if key in senses and senses[key].lemma not in ("be", "have", "do", "will"):
+                    spans[start, stop].append(senses[key])
+            words = list(map(Word, row["tokens"]))
+            for (start, stop), choices in spans.items():
+                classes = "|".join(sorted(set(map(supersense_of, choices))))
+                synset = synset_of(choices[0]) if len(choices) == 1 else ""
+                words[start:stop] = span(row["tokens"][start:stop], classes, synset)
+            if spans:
+                yield row, words
+
+
+def with_sense_keys(path: Path) -> list[Words]:
+    return [words for _, words in keyed_rows(path)]
+
+
+def definitions(gloss_corpus: Path) -> Iterator[Words]:
+    """Yield `lemma : definition` for each synset, so that every ambiguous sense has an example.
+
+    The lemma is the synset's most ambiguous one. The gloss corpus gives senses in the definition.
+    """
+    members = synset_members()
+    sense_counts = Counter(lemma_key(sense.lemma) for sense in read_senses())
+    tagged = {
+        row["synset"].replace("-s", "-a"): words
+        for row, words in keyed_rows(gloss_corpus)
+        if row["kind"] == "def"
+    }
+    for record in read_synsets():
+        synset = synset_id(record)
+        lemma = max(members[synset], key=sense_counts.__getitem__)
+        if sense_counts[lemma] > 1 or synset in tagged:
+            text = record.gloss.partition('"')[0].strip(" ;:")
+            definition = tagged.get(synset) or list(map(Word, english_forms(text)[:40]))
+            headword = span(lemma.split(), members[synset][lemma], synset)
+            yield [*headword, Word(":", OUTSIDE), *definition]
+
+
+def treebank(path: Path) -> Iterator[Words]:
+    """Yield a UD treebank's sentences, labelled only as content words and function words."""
+    with lzma.open(path, "rt", encoding="utf-8") as stream:
+        for tree in conllu.parse_incr(stream):
+            syntactic_words = {token["id"]: token for token in tree}
+            words = []
+            covered = 0
+            for token in tree:
+                # A multiword token, such as `del`, takes the label of its first word.
+                first, mark, last = (
+                    token["id"]
+                    if isinstance(token["id"], tuple)
+                    else (token["id"], "-", token["id"])
+                )
+                if mark == "-" and first > covered:
+                    covered = last
+                    label = _treebank_label(syntactic_words[first])
+                    words += [Word(form, label) for form in token["form"].split()]
+            yield words
+
+
+def _treebank_label(token: conllu.Token) -> str:
+    if token["deprel"] in ("cop", "fixed"):
+        return UNANNOTATED
+    if token["form"] in set(",.;:!?()"):
+        return OUTSIDE
+    if token["upos"] in ("DET", "ADP", "PRON", "CCONJ", "SCONJ", "PUNCT", "AUX"):
+        return NO_OWN_CLASS
+    return ANY_CLASS if token["upos"] in ("NOUN", "PROPN", "VERB", "ADJ") else UNANNOTATED
+
+
+def with_content_words(sentences: list[Words]) -> list[Words]:
+    """Return partly labelled text in which the words that `en` is sure to tag must have a class.
+
+    Text whose only labels are names and O would teach that tweets have no nouns and verbs.
+    """
+    unlabelled = [sensetag.Sentence([word.form for word in words]) for words in sentences]
+    probabilities = sensetag.load("en").probabilities(unlabelled)
+    return [
+        [
+            Word(word.form, ANY_CLASS) if word.label == UNANNOTATED and outside < 0.15 else word
+            for word, outside in zip(words, rows[:, 0], strict=True)
+        ]
+        for words, rows in zip(sentences, probabilities, strict=True)
+    ]
 
 
 def mentions(
@@ -147,6 +266,10 @@ def italian(path: Path) -> list[Words]:
 def without_copulas(sentence: Words) -> Words:
     """`be` is O unless a noun phrase follows, much as in the Parallel Meaning Bank."""
     has_noun = [w.form in DETERMINERS or w.label.startswith("B-noun") for w in sentence[1:]]
+    sentence = [
+        Word(word.form) if word.label == ANY_CLASS and word_key(word.form) in FORMS_OF_BE else word
+        for word in sentence
+    ]
     return [
         Word(word.form, OUTSIDE) if word.synset == COPULA and not is_kept else word
         for word, is_kept in zip(sentence, [*has_noun, False], strict=True)

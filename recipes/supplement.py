@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -131,3 +132,23 @@ def fragments(sentences: Iterable[Words]) -> Iterator[Words]:
                 Word(after, OUTSIDE),
             ]
             yield [word for word in words if word.form]
+
+
+def thinned(
+    lexicon: Lexicon, lemma_dropout: float, sense_dropout: float, random: np.random.Generator
+) -> Lexicon:
+    """Return the lexicon without a random share of its single words, and of all its senses."""
+    lemma_count, pos_count = lexicon.sizes.shape
+    slot_of_sense = np.repeat(np.arange(lexicon.sizes.size), lexicon.sizes.ravel())
+    keeps_lemma = random.random(lemma_count) >= lemma_dropout
+    keeps_lemma |= [" " in lemma for lemma in lexicon.lemmas]
+    is_kept = keeps_lemma[slot_of_sense // pos_count]
+    is_kept &= random.random(len(slot_of_sense)) >= sense_dropout
+    sizes = np.bincount(slot_of_sense[is_kept], minlength=lexicon.sizes.size)
+    return replace(
+        lexicon,
+        sizes=sizes.reshape(lexicon.sizes.shape),
+        sense_classes=lexicon.sense_classes[is_kept],
+        sense_weights=lexicon.sense_weights[is_kept],
+        sense_synsets=lexicon.sense_synsets[is_kept],
+    )
