@@ -69,7 +69,7 @@ _HOMES = {
 # What `Sentence` needs from the layers above it.
 register_hook("html_fragment", "sensetag.reports.notebook")
 register_hook("from_tokenlist", "sensetag.corpora.formats.conllu")
-register_hook("to_tokenlist", "sensetag.corpora.formats.conllu_writing")
+register_hook("to_tokenlist", "sensetag.corpora.formats.conllu")
 
 __all__ = ["SensetagError", "load"]
 __all__ += list(_HOMES)

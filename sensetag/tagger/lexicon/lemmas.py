@@ -20,6 +20,7 @@ class Lemmatiser:
         self._lexicon = lexicon
         self._spelling = lexicon.spelling if lexicon else spelling
         self.of_span = lru_cache(_REMEMBERED_SPANS)(self._of_span)
+        self.span_lemma = lru_cache(_REMEMBERED_SPANS)(self._span_lemma)
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> "Lemmatiser":
@@ -32,6 +33,10 @@ class Lemmatiser:
         for start, stop, supersense in chunks(sentence.labels or ()):
             lemmas[start:stop] = self.of_span(tuple(sentence.forms[start:stop]), supersense)
         return lemmas
+
+    def _span_lemma(self, supersense: str, *forms: str) -> str:
+        """Return a span's lemma as one string. Flat arguments make the cache's key cheap."""
+        return " ".join(self._of_span(forms, supersense))
 
     def _of_span(self, forms: Sequence[str], supersense: str) -> Sequence[str]:
         keys = [self._spelling(form).lower() for form in forms]

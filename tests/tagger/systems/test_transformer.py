@@ -234,6 +234,19 @@ def test_adapting_learns_a_new_class_and_keeps_the_rest(english, tmp_path):
     assert english.label(document(STORY)) == before
 
 
+@pytest.mark.parametrize(
+    ("word", "label"), [("aspirin", "B-DRUG"), ("aspirin", "B-noun.food"), ("took", "O")]
+)
+def test_one_correction_is_enough_and_outlasts_the_next(english, word, label):
+    forms = ["She", "took", "an", "aspirin", "."]
+    corpus = [Sentence(forms, labels=[label if form == word else "_" for form in forms])]
+    adapted = sensetag.train(corpus, init=english)
+    again = sensetag.train([Sentence(["Rex", "ran"], labels=["B-PET", "_"])], init=adapted)
+    for model in (adapted, again):
+        assert model.label(corpus)[0][forms.index(word)] == label
+        assert model.label(document(STORY[:1])) == english.label(document(STORY[:1]))
+
+
 def test_a_large_model_can_teach(english):
     student = sensetag.distil(english, document(STORY * 30), passes=12)
     assert student.label(document(STORY[:1])) == english.label(document(STORY[:1]))

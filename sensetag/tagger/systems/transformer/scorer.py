@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ import numpy as np
 from sensetag.core.arrays import Booleans, Floats, Integers, Quantised, starts_of
 from sensetag.core.parallel import core_count
 from sensetag.core.storage import Draft, Stored
-from sensetag.corpora.text.words import spelling
+from sensetag.corpora.text.words import spelling, word_key
 from sensetag.tagger.decoder import Scores
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.batch import Batch
@@ -79,6 +79,7 @@ class TransformerScorer(Scorer):
         sense_names: Set if the model has learnt from labelled senses, and so may give them.
         in_integers: Whether the encoder's products are in 8-bit integers, and not in float32.
         plain_words: Forms that are all but always O. In integers, the last layer skips them.
+        word_scores: For the keys of words that adapting corrected, what to add to their scores.
         threads: The most threads to use. With None, OMP_NUM_THREADS or all cores.
     """
 
@@ -91,6 +92,7 @@ class TransformerScorer(Scorer):
     sense_names: SynsetNames | None = None
     in_integers: bool = True
     plain_words: frozenset[str] = frozenset()
+    word_scores: Mapping[str, Floats] = field(default_factory=dict, repr=False)
     threads: int | None = None
 
     kind = "transformer"
@@ -99,7 +101,7 @@ class TransformerScorer(Scorer):
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave the session behind."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @property
     def has_senses(self) -> bool:
@@ -154,6 +156,10 @@ class TransformerScorer(Scorer):
         is_plain = self._is_plain(batch, word_types)
         vectors, scores, *sense_outputs = self._run_windows(windows, features, is_plain)
         scores[is_plain, 0] = _PLAIN_SCORE
+        if self.word_scores:
+            nothing = np.zeros(scores.shape[1], np.float32)
+            by_type = [self.word_scores.get(word_key(form), nothing) for form in word_types.forms]
+            scores += np.reshape(by_type, (-1, len(nothing)))[word_types.of_tokens]
         if not (word_types.candidates and self.sense_vectors):
             return NetworkOutput(vectors, features, scores, None, np.zeros(0, np.float32))
         candidates = word_types.candidates.take(word_types.of_tokens)
@@ -260,6 +266,8 @@ class TransformerScorer(Scorer):
         draft.add_json("tokenizer", vocabulary.definition)
         draft.add_json("weight-names", {name: name in quantised for name in self.weights})
         draft.add_json("plain-words", sorted(self.plain_words))
+        draft.add_json("corrected-words", list(self.word_scores))
+        draft.add_array("word-scores", np.array(list(self.word_scores.values()), np.float32))
         draft.add_array("lexicon-labels", self.lexicon_labels)
         for name, weights in self.weights.items():
             if isinstance(weights, Quantised):
@@ -286,6 +294,8 @@ class TransformerScorer(Scorer):
             stored.array("lexicon-labels"),
             plain_words=frozenset(stored.json("plain-words")),
         )
+        words = stored.json("corrected-words")
+        scorer.word_scores = dict(zip(words, stored.array("word-scores"), strict=True))
         if scorer.sense_vectors and settings["has_senses"]:
             scorer.sense_names = SynsetNames.read(stored, scorer.sense_vectors.synsets)
         return scorer
