@@ -3,7 +3,7 @@ UV ?= uv
 LOWEST ?= .venv-lowest
 BIN := .venv/bin
 
-.PHONY: demo test lint lowest test-lowest
+.PHONY: demo test lint test-wheel lowest test-lowest
 
 demo: .venv/installed
 	$(BIN)/sensetag tag examples/harbour.txt --to spans
@@ -15,6 +15,9 @@ lint: .venv/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+test-wheel:
+	PYTHON=$(PYTHON) bash .ci/wheel
 
 # The oldest Python and libraries that setup.cfg allows. pip cannot choose those.
 lowest:

@@ -3,7 +3,10 @@
 import ast
 import configparser
 import re
+import shutil
+import subprocess
 import sys
+import zipfile
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -54,17 +57,38 @@ def test_every_requirement_has_a_lower_bound():
     assert not [requirement for requirement in REQUIREMENTS if ">=" not in requirement]
 
 
-def test_every_file_of_the_package_goes_into_the_wheel():
-    patterns = ["*.py", "*.pyc", "*.nb[ci]", ".*", *SETUP["options.package_data"]["*"].split(", ")]
-    files = [path for path in PACKAGE.rglob("*") if path.is_file()]
-    assert not [path for path in files if not any(map(path.match, patterns))]
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """A wheel built from a copy, so that the build leaves nothing in the checkout."""
+    source = tmp_path_factory.mktemp("source")
+    for folder in ("sensetag", "licences"):
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(ROOT / folder, source / folder, ignore=ignored)
+    for name in ("setup.cfg", "pyproject.toml", "README.md", "NOTICE.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    script = "from setuptools import build_meta; build_meta.build_wheel('dist')"
+    subprocess.run([sys.executable, "-c", script], cwd=source, check=True, capture_output=True)
+    (path,) = source.glob("dist/*.whl")
+    return path
 
 
-def test_the_wheel_has_every_licence_text_that_the_notice_links():
-    patterns = SETUP["metadata"]["license_files"].split()
-    shipped = {path for pattern in patterns for path in ROOT.glob(pattern)}
+def names_in(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        return set(archive.namelist())
+
+
+def test_the_wheel_has_every_file_of_the_package_and_is_under_100_mb(wheel):
+    files = (path for path in PACKAGE.rglob("[!.]*") if path.is_file() and path.suffix != ".pyc")
+    packed = {name for name in names_in(wheel) if ".dist-info/" not in name}
+    assert packed == {path.relative_to(ROOT).as_posix() for path in files}
+    assert wheel.stat().st_size < 100_000_000
+
+
+def test_the_wheel_has_every_licence_text_that_the_notice_links(wheel):
+    folder = ".dist-info/licenses/"
+    shipped = {name.partition(folder)[2] for name in names_in(wheel) if folder in name}
     links = re.findall(r"\]\((?!http)([^)]+)\)", (ROOT / "NOTICE.md").read_text("utf-8"))
-    assert shipped == {ROOT / name for name in ["NOTICE.md", *links]}
+    assert shipped == {"NOTICE.md", *links}
 
 
 @pytest.mark.parametrize(
