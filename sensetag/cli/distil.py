@@ -76,7 +76,7 @@ def distil(
             teacher,
             _up_to(max_tokens, sentences),
             gold=read_corpus(gold, encoding=encoding) if gold else (),
-            lexicon=Lexicon.open(lexicon, encoding) if lexicon else None,
+            lexicon=Lexicon.open(lexicon, encoding, header) if lexicon else None,
             space=Space.load(space) if space else None,
             dev=read_corpus([dev], encoding=encoding) if dev else (),
             passes=passes,

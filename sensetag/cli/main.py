@@ -90,7 +90,12 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 def _refuse_repeated_options(app: typer.Typer) -> None:
     for command in app.registered_commands:
-        command.cls = _Command
+        own_class = command.cls or TyperCommand
+        # A command's own class comes first, since it may rewrite the arguments.
+        if own_class is TyperCommand:
+            command.cls = _Command
+        elif not issubclass(own_class, _Command):
+            command.cls = type(own_class.__name__, (own_class, _Command), {})
     for group in app.registered_groups:
         if group.typer_instance:
             _refuse_repeated_options(group.typer_instance)

@@ -138,7 +138,7 @@ def train(
             corpus,
             system,
             init=init,
-            lexicon=Lexicon.open(lexicon, encoding) if lexicon else None,
+            lexicon=Lexicon.open(lexicon, encoding, header) if lexicon else None,
             space=Space.load(space) if space else None,
             gazetteers=[Gazetteer.open(path, encoding, header) for path in gazetteer or ()],
             dev=read_corpus([dev], format, columns, encoding, header=header) if dev else None,

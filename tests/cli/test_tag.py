@@ -468,6 +468,7 @@ def test_a_terminal_gets_cells_as_text(command, tmp_path):
         "tag a.txt -m en --model it",
         "tag a.txt --text-column=a --text-column b",
         "train a.tsv -o a -o b",
+        "compare a.tsv --system linear first-sense --lexicon a --lexicon b",
         "space export en-window -o a -o b",
     ],
 )
