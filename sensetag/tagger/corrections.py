@@ -478,10 +478,8 @@ def _find_columns(table: Table) -> tuple[int, int]:
         problem = f"this is no correction. {_LAYOUT}, {_HEADINGS}"
         raise InputError(table.source, widest.line, problem)
     first, second = candidates
-    has_classes_first = {*columns[first]} <= {*SUPERSENSES, OUTSIDE} and {*columns[first]} != {
-        OUTSIDE
-    }
-    if class_column == first or has_classes_first:
+    holds_supersenses = [not set(cells).isdisjoint(SUPERSENSES) for cells in columns]
+    if class_column == first or (holds_supersenses[first] and not holds_supersenses[second]):
         return second, first
     return first, second
 
