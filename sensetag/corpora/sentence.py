@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import partial
 from itertools import accumulate, chain, compress, count, repeat
@@ -228,10 +228,6 @@ For raw text, use the model's tag(text)
             )
         )
 
-    def span_fields(self) -> Iterator[Any]:  # MOVED
-        for s in self.spans:  # MOVED
-            yield s.text, s.supersense, s.tokens.start, s.tokens.stop, s.confidence, s.start, s.end, s.lemma  # fmt: skip  # noqa: E501  # MOVED
-
 
 class Spans:
     """The labelled spans of some sentences, as columns: lists with an item for each span.
@@ -333,7 +329,7 @@ class Spans:
 
         Offsets count characters. In tokenised input they are None, and spaces join the words.
         """
-        token_starts, token_ends = self._token_offsets()
+        token_starts, token_ends = self.token_offsets()
         texts = self._at_starts(self.forms)
         ends = self._at_starts(token_ends)
         for number, start, stop in self._multiword:
@@ -347,7 +343,7 @@ class Spans:
                 texts[number] = text[token_starts[start] - origin : ends[number] - origin]
         return texts, self._at_starts(token_starts), ends
 
-    def _token_offsets(self) -> tuple[Sequence[Any], Sequence[Any]]:
+    def token_offsets(self) -> tuple[Sequence[Any], Sequence[Any]]:
         """Return the start and the end of each token, which are None in tokenised input."""
         columns: list[Any] = [
             None if sentence.text is None else sentence.offsets for sentence in self.sentences

@@ -13,13 +13,13 @@ _SHOWN_SENTENCES = 200
 
 def html_fragment(sentences: Sequence[Sentence], limit: int = _SHOWN_SENTENCES) -> str:
     """Return the first `limit` of `sentences` and a legend, as HTML that needs no style sheet."""
-    shown = sentences[:limit]
-    counts = Counter(Spans(shown).supersenses)
+    spans = Spans(sentences[:limit])
+    counts = Counter(spans.supersenses)
     styles = {
         style.name: f'style="{style.css}; color: inherit; padding: 0.05em 0.1em"'
         for style in class_styles(name for name, _ in counts.most_common())
     }
-    marked = [mark_spans(sentence, styles.__getitem__) for sentence in shown]
+    marked = mark_spans(spans, styles.__getitem__)
     legend = [f"<span {style}>{escape(name)}</span>" for name, style in styles.items()]
     if len(sentences) > limit:
         legend.append(f"<i>The first {limit:,} of {len(sentences):,} sentences.</i>")

@@ -6,7 +6,8 @@ from html import escape
 from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
-from sensetag.corpora.sentence import Sentence
+from sensetag.core.memo import Memo
+from sensetag.corpora.sentence import Spans
 
 # Among lines longer than this, each line is a paragraph.
 _LONG_LINE = 200
@@ -15,6 +16,7 @@ _MAX_SENTENCES = 100
 # The width of wrapped lines is learnt from this many paragraphs at a time.
 _WINDOW = 200
 _NEWLINE = re.compile(r"\r\n?|\n")
+_HTML_SIGN = re.compile("[&<>]")
 _BREAK = " <br>"
 _PARAGRAPH = '<p dir="auto">'
 
@@ -38,39 +40,63 @@ class MarkedSentence(NamedTuple):
 
 
 def mark_spans(
-    sentence: Sentence, attribute: Callable[[str], str], caption: str = ""
-) -> MarkedSentence:
-    """Return a sentence as HTML. `attribute` gives the `class` or the `style` of a super-sense.
+    spans: Spans, attribute: Callable[[str], str], captions: Sequence[str] = ()
+) -> list[MarkedSentence]:
+    """Return each of the spans' sentences as HTML.
 
-    The title of a `<mark>` is like `noun.animal 98% · dog.n.01`, which the page's script reads.
+    Args:
+        spans: The spans of some sentences.
+        attribute: Gives the `class` or the `style` of a super-sense's `<mark>`.
+        captions: The caption of each sentence, if any has one.
     """
-    if sentence.text and sentence.offsets:
-        text = sentence.text
-        tokens = list(sentence.offsets)
-        origin = tokens[0][0]
-        offsets = origin, origin + len(text)
-    else:
-        text = " ".join(sentence.forms)
-        ends = accumulate(len(form) + 1 for form in sentence.forms)
-        tokens = [(end - len(form), end) for form, end in zip(sentence.forms, ends, strict=True)]
-        origin = 1
-        offsets = None
-    parts = []
-    done = 0
-    for span in sentence.spans:
-        start = tokens[span.tokens[0]][0] - origin
-        end = tokens[span.tokens[-1]][1] - origin
-        title = " ".join(span.supersense.split())
-        if span.confidence is not None:
-            title += f" {span.confidence:.0%}"
-        if span.sense:
-            title += f" · {span.sense}"
-        parts.append(escape(text[done:start], quote=False))
-        parts.append(f'<mark {attribute(span.supersense)} title="{escape(title)}">')
-        parts.append(f"{escape(text[start:end], quote=False)}</mark>")
-        done = end
-    parts.append(escape(text[done:], quote=False))
-    return MarkedSentence(text, "".join(parts), sentence.line or 0, offsets, caption)
+    tags = _opening_tags(spans, attribute)
+    token_starts, token_ends = spans.token_offsets()
+    bounds = spans.span_bounds()
+    marked = []
+    for number, sentence in enumerate(spans.sentences):
+        tokens = slice(spans.token_bounds[number], spans.token_bounds[number + 1])
+        if sentence.text and sentence.offsets:
+            text = sentence.text
+            starts = token_starts[tokens]
+            ends = token_ends[tokens]
+            origin = starts[0]
+            offsets = origin, origin + len(text)
+        else:
+            text = " ".join(sentence.forms)
+            starts = list(accumulate((len(form) + 1 for form in sentence.forms), initial=0))
+            ends = [start - 1 for start in starts[1:]]
+            origin = 0
+            offsets = None
+        # Most sentences need no escaping, and `str` leaves their parts as they are.
+        as_html: Callable[[str], str] = escape if _HTML_SIGN.search(text) else str
+        html = ""
+        done = 0
+        for span in range(bounds[number], bounds[number + 1]):
+            start = starts[spans.starts[span] - tokens.start] - origin
+            end = ends[spans.stops[span] - 1 - tokens.start] - origin
+            html += f"{as_html(text[done:start])}{tags[span]}{as_html(text[start:end])}</mark>"
+            done = end
+        html += as_html(text[done:])
+        caption = captions[number] if captions else ""
+        marked.append(MarkedSentence(text, html, sentence.line or 0, offsets, caption))
+    return marked
+
+
+def _opening_tags(spans: Spans, attribute: Callable[[str], str]) -> list[str]:
+    """Return each span's `<mark>`. Pages read its title, such as `noun.animal 98% · dog.n.01`."""
+
+    def opening_tag(key: tuple[str, int | None, str | None]) -> str:
+        supersense, percent, sense = key
+        title = " ".join(supersense.split())
+        if percent is not None:
+            title += f" {percent}%"
+        if sense:
+            title += f" · {sense}"
+        return f'<mark {attribute(supersense)} title="{escape(title)}">'
+
+    percents = [None if each is None else round(100 * each) for each in spans.confidences()]
+    keys = zip(spans.supersenses, percents, spans.senses(), strict=True)
+    return list(map(Memo(opening_tag).__getitem__, keys))
 
 
 # Sentences, each after the white space before it, which is None at the start of a paragraph.

@@ -18,6 +18,7 @@ from urllib.parse import quote
 from sensetag.core.errors import Option, SensetagError
 from sensetag.core.files import open_output
 from sensetag.corpora.document import Document, source_name
+from sensetag.corpora.sentence import Sentence, Spans
 from sensetag.corpora.tables import listed, name_key
 from sensetag.corpora.tagged import TaggedBlock
 from sensetag.reports.counts import Tally
@@ -58,31 +59,36 @@ class Excerpt(NamedTuple):
     tally: Tally
     sentences: list[MarkedSentence]
     senses: set[str]
-    metadata_names: Sequence[str]
+    metadata_names: Collection[str]
 
 
 def render_excerpts(show: Sequence[str], tagged: TaggedBlock) -> list[Excerpt]:
     """Return an excerpt for each document of a block, with the metadata that `show` names."""
-    return [_excerpt(document, show) for document in tagged.documents]
+    captions = [
+        _caption(sentence, document, show)
+        for document in tagged.documents
+        for sentence in document.sentences
+    ]
+    marked = iter(mark_spans(Spans(tagged), _class_attribute, captions))
+    excerpts = []
+    for document in tagged.documents:
+        sentences = document.sentences
+        senses = {sense for sentence in sentences for sense in sentence.senses or () if sense}
+        names = chain(document.metadata, *(sentence.metadata or () for sentence in sentences))
+        shown = _shown(document.metadata, show)
+        bare = Document(document.source, document.name, shown, is_continued=document.is_continued)
+        html_sentences = list(islice(marked, len(sentences)))
+        tally = Tally.of(sentences)
+        excerpts.append(Excerpt(bare, tally, html_sentences, senses, dict.fromkeys(names)))
+    return excerpts
 
 
-def _excerpt(document: Document, show: Sequence[str]) -> Excerpt:
-    all_metadata = dict(document.metadata)
-    sentences = []
-    senses: set[str] = set()
-    for sentence in document.sentences:
-        caption = ""
-        if sentence.metadata and sentence.metadata != document.metadata:
-            # The sentence has metadata of its own, such as a speaker.
-            all_metadata.update(sentence.metadata)
-            own = _shown(sentence.metadata, show).items() - document.metadata.items()
-            caption = " · ".join(value for _, value in sorted(own) if value)
-        sentences.append(mark_spans(sentence, _class_attribute, caption))
-        if sentence.senses:
-            senses.update(filter(None, sentence.senses))
-    metadata = _shown(document.metadata, show)
-    bare = Document(document.source, document.name, metadata, is_continued=document.is_continued)
-    return Excerpt(bare, Tally.of(document.sentences), sentences, senses, list(all_metadata))
+def _caption(sentence: Sentence, document: Document, show: Sequence[str]) -> str:
+    """Return the shown metadata that a sentence has and its document lacks, such as a speaker."""
+    if not show or not sentence.metadata:
+        return ""
+    own = _shown(sentence.metadata, show).items() - document.metadata.items()
+    return " · ".join(value for _, value in sorted(own) if value)
 
 
 def _shown(metadata: Mapping[str, str], show: Sequence[str]) -> dict[str, str]:

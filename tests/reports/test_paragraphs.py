@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.sentence import Sentence, Spans
 from sensetag.reports.paragraphs import mark_spans, paragraphs
 
 PROSE = (
@@ -57,7 +57,7 @@ MESSAGES = "are you there\nyes but the train is late again and I have no idea wh
 
 
 def as_html(sentences, keeps_lines=False):
-    marked = (mark_spans(sentence, lambda name: "") for sentence in sentences)
+    marked = mark_spans(Spans(sentences), lambda name: "")
     return "".join(paragraphs(marked, keeps_lines))
 
 
