@@ -12,8 +12,8 @@ from sensetag.corpora.formats import WRITABLE
 from sensetag.corpora.formats.base import Format
 from sensetag.corpora.tagged import Rendering, TaggedBlock
 from sensetag.corpora.writing import Part, join_parts, keeps_lines, relabel
+from sensetag.reports.csv_output import separator_for
 from sensetag.reports.span_table import SpanTable
-from sensetag.reports.spreadsheet import separator_for
 
 _CORPUS_FORMATS = [name for name in sorted(WRITABLE) if name != "text"]
 # The format that a file's ending asks for. With None, the input keeps its own.
@@ -76,10 +76,9 @@ def choose_output(
     if to == "html":
         from sensetag.reports.text_page import TextPageWriter, render_excerpts
 
-        shown = (show,) if isinstance(show, str) else tuple(show)
-        writer = TextPageWriter(shown, lines)
-        options = repr((to, shown, lines))
-        return Output(Rendering(partial(render_excerpts, shown)), writer.write, options, ".html")
+        writer = TextPageWriter(show, lines)
+        options = repr((to, sorted(show), lines))
+        return Output(Rendering(partial(render_excerpts, show)), writer.write, options, ".html")
     if show:
         raise SensetagError(
             Option("show"), " is for pages: drop it, or give ", Option("to", "html")

@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import count
-from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 from sensetag import __version__
@@ -92,17 +90,6 @@ def _installed_wordnet() -> "WordNet | None":
         # A damaged WordNet, or another version, is no reason to lose the results.
         logger.warning("Senses are shown without definitions: %s", error)
         return None
-
-
-def short_names(sources: Iterable[str]) -> dict[str, str]:
-    """Paths with only the folders that tell them apart, since a page may be mailed."""
-    paths = {source: PurePath(source_name(source)) for source in sources}
-    parts = {source: path.relative_to(path.anchor).parts for source, path in paths.items()}
-    for depth in count(1):
-        names = {source: "/".join(each[-depth:]) for source, each in parts.items()}
-        if len(set(names.values())) == len(set(parts.values())):
-            break
-    return names
 
 
 class ClassStyle(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from operator import attrgetter
+from operator import attrgetter, sub
 from typing import IO
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from sensetag.core.memo import Memo
 from sensetag.corpora.document import document_name
 from sensetag.corpora.sentence import Sentence, Spans
-from sensetag.reports.spreadsheet import Rows, as_text, row_formatter, write_table
+from sensetag.reports.csv_output import Rows, as_text, row_formatter, write_table
 
 COLUMNS = (
     *("document", "start", "end", "text", "supersense", "confidence"),
@@ -62,32 +62,37 @@ class SpanTable:
 
     def _lines(self, spans: Spans) -> list[str]:
         """Return each span's row, from `start` on. The csv module would take twice as long."""
-        gap = self.separator
-        format_row = row_formatter(gap)
-        cells = Memo[str, str](lambda text: text if text.isalnum() else format_row([as_text(text)]))
-        line_numbers = [str(sentence.line or "") for sentence in spans.sentences]
-        first_tokens = spans.token_bounds
         texts, starts, ends = spans.locate()
-        fields = zip(
-            ["" if start is None else start for start in starts],
-            ["" if end is None else end for end in ends],
-            map(cells.__getitem__, texts),
-            map(cells.__getitem__, spans.supersenses),
+        owners = spans.sentence_numbers()
+        line_numbers = [str(sentence.line or "") for sentence in spans.sentences]
+        tokens = map(sub, spans.starts, map(spans.token_bounds.__getitem__, owners))
+        class_cells = Memo(self._cell)
+        columns = [
+            _digits(starts),
+            _digits(ends),
+            self._cells(texts),
+            map(class_cells.__getitem__, spans.supersenses),
             _rounded(spans.confidences()),
-            spans.sentence_numbers(),
-            spans.starts,
-            map(cells.__getitem__, spans.lemmas()),
-            strict=True,
-        )
-        lines = [
-            f"{start}{gap}{end}{gap}{text}{gap}{supersense}{gap}{confidence}{gap}"
-            f"{line_numbers[sentence]}{gap}{token - first_tokens[sentence]}{gap}{lemma}"
-            for start, end, text, supersense, confidence, sentence, token, lemma in fields
+            map(line_numbers.__getitem__, owners),
+            map(Memo[int, str](str).__getitem__, tokens),
+            self._cells(spans.lemmas()),
         ]
-        if not self.has_senses:
-            return lines
-        senses = spans.senses()
-        return [f"{line}{gap}{sense or ''}" for line, sense in zip(lines, senses, strict=True)]
+        if self.has_senses:
+            columns.append([sense or "" for sense in spans.senses()])
+        return list(map(self.separator.join, zip(*columns, strict=True)))
+
+    def _cells(self, texts: list[str]) -> list[str]:
+        """Return the texts as cells. Most are one plain word, and need no quoting."""
+        quoted = Memo(self._cell)
+        return [text if text.isalnum() else quoted[text] for text in texts]
+
+    def _cell(self, text: str) -> str:
+        is_plain = text.replace(" ", "").isalnum()
+        return text if is_plain else row_formatter(self.separator)([as_text(text)])
+
+
+def _digits(offsets: list[int | None]) -> list[str]:
+    return ["" if offset is None else f"{offset}" for offset in offsets]
 
 
 def _rounded(confidences: list[float | None]) -> list[str]:

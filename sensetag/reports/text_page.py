@@ -15,13 +15,15 @@ from pathlib import Path
 from typing import IO, NamedTuple
 from urllib.parse import quote
 
+from sensetag.analysis.counts import Tally, count_documents
+from sensetag.analysis.groups import short_names
 from sensetag.core.errors import Option, SensetagError
 from sensetag.core.files import open_output
 from sensetag.corpora.document import Document, source_name
 from sensetag.corpora.sentence import Sentence, Spans
-from sensetag.corpora.tables import listed, name_key
+from sensetag.corpora.table_shape import name_key
+from sensetag.corpora.tables import listed
 from sensetag.corpora.tagged import TaggedBlock
-from sensetag.reports.counts import Tally
 from sensetag.reports.pages import (
     Figures,
     FigureTable,
@@ -29,7 +31,6 @@ from sensetag.reports.pages import (
     definition_lookup,
     note_quoting,
     render,
-    short_names,
 )
 from sensetag.reports.paragraphs import MarkedSentence, mark_spans, paragraphs
 
@@ -71,14 +72,13 @@ def render_excerpts(show: Sequence[str], tagged: TaggedBlock) -> list[Excerpt]:
     ]
     marked = iter(mark_spans(Spans(tagged), _class_attribute, captions))
     excerpts = []
-    for document in tagged.documents:
+    for document, tally in zip(tagged.documents, count_documents(tagged.documents), strict=True):
         sentences = document.sentences
         senses = {sense for sentence in sentences for sense in sentence.senses or () if sense}
         names = chain(document.metadata, *(sentence.metadata or () for sentence in sentences))
         shown = _shown(document.metadata, show)
         bare = Document(document.source, document.name, shown, is_continued=document.is_continued)
         html_sentences = list(islice(marked, len(sentences)))
-        tally = Tally.of(sentences)
         excerpts.append(Excerpt(bare, tally, html_sentences, senses, dict.fromkeys(names)))
     return excerpts
 

@@ -9,17 +9,19 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
 from sensetag.core.errors import InputError, Option, SensetagError
-from sensetag.core.files import read_lines
+from sensetag.core.files import plain_name, read_lines
 from sensetag.core.memo import Memo
+from sensetag.corpora.formats.spreadsheet import Spreadsheet, read_table_or_sheet
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, Chunk, chunks
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.tables import Table, TableKind, is_numeric, parse_table, trimmed
+from sensetag.corpora.table_shape import is_numeric, trimmed
+from sensetag.corpora.tables import Table, TableKind, parse_table
 from sensetag.corpora.text.words import spelling
 from sensetag.tagger.lexicon.lemmas import Lemmatiser
 from sensetag.tagger.lexicon.phrases import (
@@ -176,9 +178,6 @@ class Corrections:
         for number, changes in self._phrase_changes(sentences, matched):
             corrected[number] = _overruled(corrected[number], changes, is_certain=True)
         return Corrected(corrected, frozenset(matched))
-
-    def __call__(self, sentences: list[Sentence]) -> list[Sentence]:  # MOVED
-        return self.apply(sentences).sentences  # MOVED
 
     def report_unmatched(self, matched: Collection[int]) -> None:
         """Log the entries that are not in `matched`, the union of what a run's blocks matched."""
@@ -417,20 +416,7 @@ def _read_rows(
     path: str, encoding: str, header: bool | None, known: Collection[str]
 ) -> list[tuple[int, str, str]]:
     """Return the line, the entry and the class of each correction. `known` is in lower case."""
-
-    def is_record(cells: list[str]) -> bool:
-        cells = _split_lone_cell(cells, known)
-        return any(
-            cell.lower() in known or is_wildcard(cell) or _SYNSET.fullmatch(cell) for cell in cells
-        )
-
-    lines = [_COMMENT.sub("", line) for _, line in read_lines(path, encoding)]
-    try:
-        table = parse_table(lines, path, header, TableKind(2, ("word", "class"), is_record))
-    except InputError as error:
-        if Option("header", True) not in error.problem:
-            raise
-        raise InputError(path, error.line, *error.problem, f", {_HEADINGS}") from error
+    table = _open_table(path, encoding, header, known)
     if not table.sample:
         raise InputError(path, None, f"it holds no correction. {_LAYOUT}")
     entry_column, class_column = _find_columns(table)
@@ -456,6 +442,31 @@ def _read_rows(
         else:
             raise InputError(path, line, f"this is no correction. {_LAYOUT}")
     return rows
+
+
+def _open_table(path: str, encoding: str, header: bool | None, known: Collection[str]) -> Table:
+    kind = TableKind(2, ("word", "class"), partial(_is_correction, known))
+    try:
+        if plain_name(path).suffix.lower() in Spreadsheet.suffixes:
+            return read_table_or_sheet(path, encoding, header, kind)
+        lines = [_COMMENT.sub("", line) for _, line in read_lines(path, encoding)]
+        return parse_table(lines, path, header, kind)
+    except InputError as error:
+        if Option("header", True) not in error.problem:
+            raise
+        raise InputError(path, error.line, *error.problem, f", {_HEADINGS}") from error
+
+
+def _is_correction(known: Collection[str], cells: list[str]) -> bool:
+    """Return whether a row is plainly no header, even if `header` is given for a run's texts."""
+    cells = _split_lone_cell(cells, known)
+    if any(cell.lower() in known or is_wildcard(cell) or _SYNSET.fullmatch(cell) for cell in cells):
+        return True
+    if len(cells) != 2:
+        return False
+    # Headings are spelt alike, as `bark` and `PET`, or `bark` and `my.pet`, are not.
+    entry, name = cells
+    return (name.isupper() and not entry.isupper()) or ("." in name and "." not in entry)
 
 
 def _find_columns(table: Table) -> tuple[int, int]:

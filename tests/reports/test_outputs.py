@@ -12,8 +12,8 @@ from sensetag.corpora.formats.base import Block
 from sensetag.corpora.formats.text import Text
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.tagged import TaggedBlock
+from sensetag.reports.csv_output import row_formatter
 from sensetag.reports.outputs import choose_output
-from sensetag.reports.spreadsheet import format_rows
 
 TEXT = "🙂 The sailors left New\r\nYork.\r\n\r\nThey drank “caffè”,\u2028then left."
 OUTPUTS = {name: choose_output(name, None, waits=True) for name in ("spans", "jsonl", "html")}
@@ -61,7 +61,7 @@ def test_the_files_name_chooses_the_separator(tag):
 
 @given(st.lists(st.lists(st.text(',"\t\r\n aé'), min_size=2)), st.sampled_from(",\t"))
 def test_any_cells_are_read_back(rows, separator):
-    stream = io.StringIO(format_rows(rows, separator), newline="")
+    stream = io.StringIO("\n".join(map(row_formatter(separator), rows)), newline="")
     assert list(csv.reader(stream, delimiter=separator)) == rows
 
 

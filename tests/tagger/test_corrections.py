@@ -132,6 +132,20 @@ def test_a_word_makes_no_header_and_swaps_no_columns(model, tmp_path, first, hea
     assert Corrections.open(tmp_path / "own.csv", model, header=header) == expected
 
 
+@pytest.mark.parametrize("name", ["PET", "my.pet"])
+def test_a_header_of_the_texts_takes_no_correction(model, tmp_path, name):
+    (tmp_path / "own.csv").write_text(f"dog,{name}\nbe,O\n")
+    assert Corrections.open(tmp_path / "own.csv", model, header=True).classes == [name]
+
+
+def test_a_workbook_is_read(model, tmp_path):
+    workbook = pytest.importorskip("openpyxl").Workbook()
+    for row in [("Class", "Note", "Word"), ("PET", "mine", "dog")]:
+        workbook.active.append(row)
+    workbook.save(tmp_path / "own.xlsx")
+    assert Corrections.open(tmp_path / "own.xlsx", model) == Corrections.open({"dog": "PET"}, model)
+
+
 def test_a_header_in_doubt_is_asked_about(model, tmp_path):
     (tmp_path / "own.tsv").write_text("Word or phrase\tNew class\n" + CLEAN, "utf-8")
     with pytest.raises(InputError, match=r"line 1: .*header=True.*head the columns"):

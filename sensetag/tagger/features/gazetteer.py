@@ -15,7 +15,8 @@ from typing import Any
 from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.corpora.labels import OUTSIDE
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.tables import Table, TableKind, is_numeric, read_table
+from sensetag.corpora.table_shape import is_numeric
+from sensetag.corpora.tables import Table, TableKind
 from sensetag.corpora.text.words import word_key
 from sensetag.tagger.lexicon.phrases import MAX_PHRASE_PIECES, PIECE, PhraseList
 
@@ -42,7 +43,10 @@ class Gazetteer:
         cls, path: str | Path, encoding: str = "utf-8", header: bool | None = None
     ) -> Gazetteer:
         """Read a file with an entry on each line, and perhaps its class in another column."""
-        table = read_table(path, encoding, header, TableKind(allows_comments=True))
+        # Tagging needs this module, and need not wait for every format to be imported.
+        from sensetag.corpora.formats.spreadsheet import read_table_or_sheet
+
+        table = read_table_or_sheet(path, encoding, header, TableKind(allows_comments=True))
         entry_column, class_column = _find_columns(table)
         classes = defaultdict(set)
         for line, cells in table.rows:
@@ -93,9 +97,6 @@ class Gazetteer:
             if labels[start] == OUTSIDE:
                 labels[start : start + size] = [f"B-{name}", *[f"I-{name}"] * (size - 1)]
         return labels
-
-    def matches(self, forms: Any, lemmas: Any = None) -> list[str]:  # MOVED
-        return self.labels([Sentence(forms, lemmas)], True)  # MOVED
 
 
 def as_gazetteers(

@@ -1,1 +1,0 @@
-from sensetag.analysis.counts import Tally as Tally  # MOVED

@@ -1,2 +1,0 @@
-from sensetag.reports.pages import Figures as Figures  # MOVED
-from sensetag.reports.pages import FigureTable as FigureTable  # MOVED
