@@ -145,30 +145,36 @@ class LiveLines(Format):
 
     @classmethod
     def open(cls, source: Source, reading: ReadOptions, tokeniser: Tokeniser) -> Opened:
-        return cls(), cls._blocks(source, reading, tokeniser)
+        return cls(), _live_blocks(source, reading, tokeniser)
 
     def documents(self, block: Block, fields: Sequence[str] = FIELDS) -> list[Document]:
         return list(block.rows)
 
-    @staticmethod
-    def _blocks(source: Source, reading: ReadOptions, tokeniser: Tokeniser) -> Iterator[Block]:
-        offset = 0
-        for number, line in enumerate(source.lines(), 1):
+
+def _live_blocks(source: Source, reading: ReadOptions, tokeniser: Tokeniser) -> Iterator[Block]:
+    """Yield a block for each line, before the next line is read."""
+    offset = 0
+    for number, line in enumerate(source.lines(), 1):
+        is_json = reading.format == "jsonl" if reading.format else line.startswith('{"')
+        if is_json and line.strip():
+            try:
+                documents = _json_documents(line, source.name, reading, tokeniser)
+            except InputError as error:
+                raise InputError(source.name, number, *error.problem) from error
+        else:
             documents = [Document(source.name, text=line)]
-            is_json = reading.format == "jsonl" if reading.format else line.startswith('{"')
-            if is_json and line.strip():
-                line_source = Source(source.name, stream=io.BytesIO(line.encode()))
-                try:
-                    as_json = replace(reading, format="jsonl")
-                    format, blocks = _open_as_first_match(line_source, as_json, tokeniser)
-                    documents = [
-                        each for block in blocks for each in format.documents(block, INPUT_FIELDS)
-                    ]
-                except InputError as error:
-                    raise InputError(source.name, number, *error.problem) from error
-            rows = [_on_line(document, number) for document in documents]
-            yield Block("", source.name, number, offset, rows=rows)
-            offset += len(line) + 1
+        rows = [_on_line(document, number) for document in documents]
+        yield Block("", source.name, number, offset, rows=rows)
+        offset += len(line) + 1
+
+
+def _json_documents(
+    line: str, name: str, reading: ReadOptions, tokeniser: Tokeniser
+) -> list[Document]:
+    """Return the documents of one line of JSON, as if it were a whole file."""
+    source = Source(name, stream=io.BytesIO(line.encode()))
+    format, blocks = _open_as_first_match(source, replace(reading, format="jsonl"), tokeniser)
+    return [document for block in blocks for document in format.documents(block, INPUT_FIELDS)]
 
 
 def _on_line(document: Document, number: int) -> Document:
@@ -219,10 +225,11 @@ def _join_parts(parts: Sequence[Document]) -> Document:
 def report_format(path: str | Path, format: Format) -> None:
     """Log how a file is read."""
     name = "standard input" if str(path) == "-" else path
-    advice = ""
     if isinstance(format, Columns) and format.doubt and "label" not in format.names[-2:]:
-        advice = f". That is a guess: if it is wrong, give {Option('columns').for_command_line}"
-    logger.info("%s: read as %s%s", name, format.describe(), advice)
+        note = "%s: read as %s. That is a guess: if it is wrong, give %s"
+        logger.info(note, name, format.describe(), Option("columns"))
+    else:
+        logger.info("%s: read as %s", name, format.describe())
 
 
 def read_documents(

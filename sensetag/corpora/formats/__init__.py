@@ -19,12 +19,23 @@ from sensetag.corpora.formats.xml import Xml
 
 # A file goes to the first that takes it: those that are binary come first, and raw text last.
 # Markdown may start with a tag, so it comes before HTML and XML.
-FORMATS: dict[str, type[Format]] = {
-    format.name: format
-    for format in (
-        *(Pdf, Docx, Epub, Spreadsheet),
-        *(Markdown, Semcor, Html, Xml, Subtitles, Transcript, JsonLines),
-        *(Conllu, Dimsum, Columns, Delimited, Text),
-    )
-}
+_IN_ORDER: list[type[Format]] = [
+    Pdf,
+    Docx,
+    Epub,
+    Spreadsheet,
+    Markdown,
+    Semcor,
+    Html,
+    Xml,
+    Subtitles,
+    Transcript,
+    JsonLines,
+    Conllu,
+    Dimsum,
+    Columns,
+    Delimited,
+    Text,
+]
+FORMATS = {format.name: format for format in _IN_ORDER}
 WRITABLE = {name: format for name, format in FORMATS.items() if format.is_writable}

@@ -21,7 +21,7 @@ from sensetag.corpora.formats.base import (
     split_into_blocks,
 )
 from sensetag.corpora.formats.extraction import ProseWriter
-from sensetag.corpora.formats.tokens import as_cells
+from sensetag.corpora.formats.token_lines import as_cells
 from sensetag.corpora.source import Omissions, Source, has_words
 from sensetag.corpora.text.tokeniser import Tokeniser
 
@@ -117,12 +117,9 @@ def _text_blocks(
         found_words = found_words or has_words(text)
         yield replace(block, text=text)
     if source.omissions and not found_words:
-        raise InputError(
-            source.name,
-            None,
-            f"all its text is in parts that are not read, {source.omissions.describe()}. "
-            "Save the words that you want as plain text, or in a table",
-        )
+        kinds = ", ".join(kind for kind, _ in source.omissions.words.most_common())
+        problem = f"all its text is in parts that are not read: {kinds}"
+        raise InputError(source.name, None, f"{problem}. Save it as plain text, or in a table")
 
 
 def _find_cut(tokeniser: Tokeniser, lines: bool, text: str) -> int:
