@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import IO, AnyStr
 
 from sensetag.core import files
-from sensetag.core.decoding import decode
 from sensetag.core.errors import InputError
+from sensetag.core.files import decode
 
 logger = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 import posixpath
 from typing import TYPE_CHECKING
 
-from sensetag.core.decoding import decode
 from sensetag.core.errors import InputError
+from sensetag.core.files import decode
 from sensetag.corpora.formats.archives import is_archive, parsing, read_checked
 from sensetag.corpora.formats.extraction import ProseWriter
 from sensetag.corpora.formats.html import read_html

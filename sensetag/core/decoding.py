@@ -1,1 +1,0 @@
-from sensetag.core.files import decode as decode  # MOVED
