@@ -231,10 +231,11 @@ def _find_text_columns(body: _Body) -> list[int]:
 
 
 def _twin_columns(headings: Sequence[str]) -> list[int]:
-    """Return the columns with headings such as `w1` and `w2`."""
+    """Return the columns with headings such as `w1` and `w2`, in that order."""
     matches = map(_TWIN_NAME.fullmatch, headings)
     stems = [match[1].lower() if match else "" for match in matches]
-    return [index for index, stem in enumerate(stems) if stem and stems.count(stem) == 2]
+    twins = [index for index, stem in enumerate(stems) if stem and stems.count(stem) == 2]
+    return sorted(twins, key=lambda index: headings[index].lower())
 
 
 # Scores

@@ -368,7 +368,7 @@ def find_headings(
     elif is_record and is_record(rows[start].cells):
         header = False
     elif header is not False:
-        start = _header_candidate(rows, start)
+        start = _header_candidate(rows, start, is_certain=header is True)
 
     header_count = _count_header_rows(rows[start:])
     if header is None:
@@ -400,13 +400,17 @@ def _count_short_rows(rows: Sequence[Row]) -> int:
         # A header may name one of two columns, and leave the first, an index, without a name.
         is_lone = filled == 1 and most_filled > (1 if cells[0] else 2)
         is_narrow = len(cells) < width or (filled == 2 and most_filled > 4)
-        if not is_lone and not is_narrow:
+        is_comment = filled == 1 and cells[0].startswith("# ")
+        if not (is_lone or is_narrow or is_comment):
             return index
     return 0
 
 
-def _header_candidate(rows: list[Row], start: int) -> int:
-    """Return the index of the row that is the header if any is. `start` is the first full row."""
+def _header_candidate(rows: list[Row], start: int, is_certain: bool) -> int:
+    """Return the index of the row that is the header if any is. `start` is the first full row.
+
+    `is_certain` says that there is a header.
+    """
     # A title may be as wide as a narrow table, but then an empty row sets it apart.
     below = range(start + 1, min(start + 4, len(rows) - 1))
     after_gap = next((index for index in below if _follows_empty_row(rows, index)), None)
@@ -415,6 +419,13 @@ def _header_candidate(rows: list[Row], start: int) -> int:
         is_under_phrase = len(votes) == 1 and cell_words(rows[start].cells[0]) > 1
         if min(votes) >= 0 and sum(votes) >= (_STRONG if is_under_phrase else _DECISIVE):
             return after_gap
+    # In one column, a title is a longer caption above the heading.
+    if len(rows) > start + 2 and len(rows[start].cells) == len(rows[start + 1].cells) == 1:
+        caption = rows[start].cells[0]
+        [vote] = _votes(rows[start + 1].cells, rows[start + 2 :])
+        is_caption = len(caption.split()) > 2 and not _ends_sentence(caption)
+        if is_caption and vote >= (_STRONG if is_certain else _VERY_STRONG):
+            return start + 1
     # A header is narrower than its rows if R wrote it, or if their commas are not quoted.
     if start and count_filled(rows[start - 1].cells) > 1 and not _stands_out(rows, start):
         cells = rows[start - 1].cells

@@ -154,6 +154,19 @@ def test_titles_are_passed_over(title, header):
 
 
 @pytest.mark.parametrize(
+    ("above", "header"),
+    [
+        ("Our guests//Review", None),
+        ("# Source: May/# Rows: 2/Review", None),
+        ("Guest survey 2024/review", None),
+        ("Guest survey 2024/Review", True),
+    ],
+)
+def test_titles_above_one_column(above, header):
+    assert cells(parsed(f"{above}/*/*", header=header)) == [[text] for text in SENTENCES[:2]]
+
+
+@pytest.mark.parametrize(
     ("headers", "names"),
     [
         ("V1,V2,Q1,/ResponseID,Start,Tell us about the food.,", ["V1", "V2", "Q1"]),

@@ -172,13 +172,14 @@ def _text_candidates(table: Table) -> dict[int, float]:
     words = dict(enumerate(map(mean_words, columns)))
     named = [index for index in words if words[index] and TEXT_NAME.fullmatch(table.names[index])]
     prose = [index for index in words if words[index] >= (1.2 if index in named else PROSE_WORDS)]
-    # A column called `text` is meant even if the first rows leave it empty.
-    unfilled = [index for index in words if not named and table.names[index].lower() == "text"]
+    # A column with a text's name may be meant even if the first rows leave it empty.
+    unfilled = [index for index in words if not named and TEXT_NAME.fullmatch(table.names[index])]
     tiers = (
-        unfilled,
+        [index for index in unfilled if table.names[index].lower() == "text"],
         [index for index in prose if index in named or not _holds_choices(columns[index])],
         named,
         prose,
+        unfilled,
         [index for index in words if words[index] >= 1.2],
         [index for index in words if words[index] or len(words) == 1],
     )
