@@ -1,10 +1,11 @@
 """How often `keyness` finds a difference between groups that were drawn at random.
 
-    python benchmarks/false_alarms.py TEXTS
+    python benchmarks/false_alarms.py documents TEXTS
+    python benchmarks/false_alarms.py authors BOOKS
 
-TEXTS is a collection of long documents. For the first table they are dealt into groups whole, and
-then by their first 25 words, which are as short as reviews. For the second, some of them stand for
-authors, each cut into pieces, and the authors are dealt into groups or put in a random order.
+The documents of TEXTS are dealt into groups whole, and then by their first 25 words, which are as
+short as reviews. Each of the BOOKS stands for an author and gives several pieces, and the authors
+are dealt into groups or put in a random order.
 """
 
 import argparse
@@ -26,7 +27,7 @@ from sensetag.analysis.units import MIN_UNITS
 from sensetag.tagger.scoring.bootstrap import holm
 
 SHORT_WORDS = 25
-PIECE_WORDS = 300
+PIECE_WORDS = 1000
 PIECES = 6
 PLANTED_CLASS = "noun.cognition"
 
@@ -83,7 +84,7 @@ def run_keyness(counts, authors, places, design, factors):
 
 
 def shuffle_authors(counts, size, is_trend, generator):
-    """Return one shuffle's outcomes, in the order of the second table's columns."""
+    """Return one shuffle's outcomes, in the order of the columns for authors."""
     authors = generator.permutation(len(counts.words) // PIECES)[:size].tolist()
     places = np.arange(size) if is_trend else np.arange(size) % 2
     options = {"trend": "place"} if is_trend else {"by": "place"}
@@ -132,7 +133,7 @@ def print_authors(texts, model, shuffles):
         if len(own[-1]) == PIECE_WORDS:
             pieces += map(" ".join, own)
     counts = Counts.of(pieces, model)
-    print(f"\nAuthors: {len(pieces) // PIECES}\n")
+    print(f"Authors: {len(pieces) // PIECES}\n")
     print(
         "| Test | Authors | One class | Any class | With `--unit document` | Intervals | Planted |"
     )
@@ -147,18 +148,16 @@ def print_authors(texts, model, shuffles):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("shuffled", choices=["documents", "authors"])
     parser.add_argument("texts", type=Path)
     parser.add_argument("--model", default="en")
-    parser.add_argument("--shuffles", type=int, default=1000, help="of documents")
-    parser.add_argument("--author-shuffles", type=int, default=300)
+    parser.add_argument("--shuffles", type=int, default=1000)
     options = parser.parse_args()
     logging.getLogger("sensetag").setLevel(logging.ERROR)
     model = sensetag.load(options.model)
     texts = [document.text for document in sensetag.read_documents(options.texts)]
-    if options.shuffles:
-        print_documents(texts, model, options.shuffles)
-    if options.author_shuffles:
-        print_authors(texts, model, options.author_shuffles)
+    print_table = print_authors if options.shuffled == "authors" else print_documents
+    print_table(texts, model, options.shuffles)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
-"""Runs the tutorial's commands, and writes what they print into it. Read its prose again after.
+"""Runs the tutorial's commands, and writes what they print into it.
 
-python recipes/tutorial.py
+    python recipes/tutorial.py
+
+Read its prose again afterwards. If the model has changed, also draw and judge docs/judged.csv anew.
 """
 
 import re
@@ -19,8 +21,10 @@ PRELUDE = f'sensetag() {{ {shlex.quote(sys.executable)} -m sensetag "$@"; }}\n'
 
 
 def refreshed(text):
+    """Return the text with the present output under each of its commands."""
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(ROOT / "examples", Path(folder, "examples"))
+        for name in ("examples", "docs"):
+            shutil.copytree(ROOT / name, Path(folder, name))
 
         def run(example):
             script = ["bash", "-ec", PRELUDE + example[1]]

@@ -230,8 +230,9 @@ class Grouping:
         return tuple([self._value(name, self.cell(part, name)) for name in self.design.by])
 
     def shown(self, metadata: Mapping[str, str]) -> dict[str, str]:
-        """Return only the metadata that a page may show."""
-        keys = [find_column(name, metadata) for name in self.design.show]
+        """Return the metadata that a page shows of a text: the columns of `show` and `trend`."""
+        names = self.design.show + self.design.by if self.design.trend else self.design.show
+        keys = [find_column(name, metadata) for name in names]
         return {key: metadata[key] for key in keys if key is not None}
 
     def _value(self, column: str, cell: str) -> str:

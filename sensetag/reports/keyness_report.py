@@ -23,7 +23,7 @@ from sensetag.reports.results import RowStream
 # A chart has the significant classes, and the next strongest up to these numbers.
 _CHARTED_DIFFERENCES = 15
 _CHARTED_TRENDS = 6
-_NOTE_CHARACTERS = 62
+_NOTE_CHARACTERS = 58
 _SIGNIFICANCE = f"* marks an adjusted p under {LEVEL}."
 # What ends a driving word's rates.
 _END_OF_RATES = re.compile(r"(?<=\d\)), ")
@@ -125,8 +125,10 @@ class TrendReport:
             marks.append(charts.rate_mark(figures, style)._replace(x=x))
         caption = f"Slope {row.slope:.3g}. Nothing was tested."
         if row.p is not None:
-            interval = f"95% interval {_slope_interval(row)}"
-            caption = f"Slope {row.slope:.3g} ({interval}), adjusted p {_shown_p(row)}"
+            caption = (
+                f"Slope {row.slope:.3g}, with a 95% interval of {_slope_interval(row)} over "
+                f"{row.units:,} {plural(row.unit)}. Adjusted p {_shown_p(row)}"
+            )
         return Chart(
             f"{style.name} per thousand words",
             [Row(style.name, marks, style.key)],
@@ -239,8 +241,8 @@ def _ratio_chart(rows: Sequence[Difference]) -> Chart:
         "Keyness of super-senses",
         bars,
         legend={
-            f"Higher in {first.target} (A)": target_colour,
-            f"Higher in {first.reference} (B)": reference_colour,
+            f"Higher in A: {first.target}": target_colour,
+            f"Higher in B: {first.reference}": reference_colour,
         },
         caption=caption,
         axis="Log ratio of A to B (1 is twice as frequent)",
