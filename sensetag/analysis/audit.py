@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from sensetag.analysis.design import name_key
 from sensetag.core.errors import InputError
-from sensetag.corpora.tables import MISSING, Table, TableKind
+from sensetag.corpora.table_shape import MISSING
+from sensetag.corpora.tables import Table, TableKind
 
 logger = logging.getLogger(__name__)
 

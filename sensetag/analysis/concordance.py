@@ -171,7 +171,7 @@ class Search:
     def __call__(self, block: TaggedBlock) -> list[Part[list[Line]]]:
         spans = Spans(block, self.design.min_confidence)
         hits = self._word_hits(spans) if self.words else self._class_hits(spans)
-        runs = split_into_runs(block.documents, bool(self.design.where or self.design.show))
+        runs = split_into_runs(block.documents, self.design.names_columns)
         contexts = Contexts(runs, self.width)
         lines: list[list[Line]] = [[] for _ in runs]
         for run, line in map(contexts.line, hits):

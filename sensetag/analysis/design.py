@@ -14,8 +14,8 @@ from decimal import Decimal
 from functools import lru_cache
 
 from sensetag.core.errors import Option, SensetagError
+from sensetag.corpora import table_shape
 from sensetag.corpora.document import Document
-from sensetag.corpora.text.words import word_key
 
 MAX_SEGMENTS = 1000
 
@@ -29,10 +29,8 @@ _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator
 Names = str | Sequence[str] | None
 
 
-@lru_cache(maxsize=1 << 10)
-def name_key(name: str) -> str:
-    """Return the form under which two spellings of a column's name, or of a value, are one."""
-    return word_key(" ".join(name.split()))
+# Two spellings of a column's name, or of a value, are one if they have the same key.
+name_key = lru_cache(maxsize=1 << 10)(table_shape.name_key)
 
 
 def find_column(name: str, metadata: Mapping[str, str]) -> str | None:
@@ -224,6 +222,11 @@ class Design:
     def grouping_columns(self) -> list[str]:
         """The columns that decide whether a text is selected, and in which group."""
         return [*self.by, *(condition.column for condition in self.where)]
+
+    @property
+    def names_columns(self) -> bool:
+        """Whether it names any column, which may be one of single sentences, such as `speaker`."""
+        return bool(self.by or self.where or self.show)
 
     def selects(self, cell_of: Callable[[str], str | None]) -> bool:
         """Return whether a text meets `where`. A cell of None is not known, and so passes.

@@ -208,7 +208,7 @@ class Study:
     def count(self, top: int, wide: bool, has_page: bool) -> CountReport:
         check_range("top", top, 0)
         quotations = Quotations(MAX_SERIES) if has_page else None
-        blocks = self._counted(self._texts, bool(self._design.grouping_columns), has_page)
+        blocks = self._counted(self._texts, self._design.names_columns, has_page)
         observations = observe(blocks, self._grouping, quotations)
         return CountReport(
             observations, self._pipeline.classes, top, wide, self._page(), quotations

@@ -101,11 +101,13 @@ def test_groups_may_be_the_speakers_of_a_transcript(run, pet_model, tmp_path):
     assert [list(row.values())[:3] for row in rows] == [["Ann", "1", "4"], ["Bo", "1", "3"]]
     (row,) = rows_of(run(*arguments, "--where", "speaker=bo").out)
     assert row["words"] == "3"
+    assert run(*arguments, "--show", "speaker", "-o", tmp_path / "talk.html").status == 0
+    assert "speaker: Bo" in (tmp_path / "talk.html").read_text()
 
 
 def test_several_columns_are_crossed_in_a_table_with_no_header(run, pet_model):
     text = "a,1,Dogs bark here\na,2,The cats sleep\na,1,Dogs bark here\n"
-    arguments = "--from", "table", "--no-header", "--by", "column1", "--by", "column2", "--wide"
+    arguments = "--no-header", "--by", "column1", "--by", "column2", "--wide"
     rows = rows_of(run("count", "-", "-m", pet_model, *arguments, stdin=text).out)
     assert [list(row.values())[:3] for row in rows] == [["a", "1", "2"], ["a", "2", "1"]]
 
