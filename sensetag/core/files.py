@@ -253,15 +253,9 @@ class _Terminal(io.TextIOBase):
 
 
 @contextmanager
-def open_binary_output(
-    path: str | Path | None,
-    inputs: Iterable[str | Path] = (),  # MOVED
-) -> Iterator[IO[bytes]]:
+def open_binary_output(path: str | Path | None) -> Iterator[IO[bytes]]:
     """`open_output` for bytes. They are compressed if the name says so."""
     with ExitStack() as stack:
-        stack.enter_context(guarding_inputs())  # MOVED
-        for file in inputs:  # MOVED
-            protect(file)  # MOVED
         if _is_standard_output(path):
             stack.enter_context(claiming_output(sys.stdout, "standard output"))
             yield sys.stdout.buffer
@@ -314,9 +308,3 @@ def open_staging(staging: Path, target: Path) -> IO[bytes]:
     staging.unlink(missing_ok=True)
     staging.touch(0o600 if target.exists() else 0o666)
     return staging.open("wb")
-
-
-def cache_folder() -> Path:  # MOVED
-    from sensetag.core.cache import cache_folder  # MOVED
-
-    return cache_folder()  # MOVED

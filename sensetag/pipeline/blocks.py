@@ -12,7 +12,6 @@ from sensetag.corpora.formats.base import INPUT_FIELDS, Block, Format
 from sensetag.corpora.reading import Reading
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.tagged import Rendering, TaggedBlock
-from sensetag.corpora.tagged import TaggedBlock as Tagged  # noqa: F401  # MOVED
 from sensetag.pipeline.language import LanguageCheck, sample_text
 from sensetag.tagger.labelling import Labelling
 from sensetag.tagger.model import Model

@@ -69,8 +69,3 @@ class LanguageCheck:
         if not has_spaces(found):
             return (f"{problem}. No model can find its words. Give ", *insist)
         return (f"{problem}. Give ", Option("language", found), ", or ", *insist)
-
-
-def check_language(sentences: Sequence[Sentence], own: str, is_chosen: bool) -> str | None:  # MOVED
-    fault = LanguageCheck(own, is_chosen).of_file("", sample_text(sentences))  # MOVED
-    return fault and "".join(map(str, fault.problem))  # MOVED

@@ -95,9 +95,7 @@ class Pipeline:
     end the run's notes are logged.
     """
 
-    def __init__(self, options: RunOptions, language: str | None = None) -> None:
-        if not isinstance(options, RunOptions):  # MOVED
-            options = RunOptions(model=options, language=language)  # MOVED
+    def __init__(self, options: RunOptions) -> None:
         self.options = options
         # Whether some inputs were passed over, as being tagged already.
         self.is_partial = False
@@ -115,10 +113,6 @@ class Pipeline:
         self._stack.close()
         if error_type is None:
             self._report()
-
-    @property
-    def tagger(self) -> Model:  # MOVED
-        return self.model  # MOVED
 
     @cached_property
     def model(self) -> Model:
@@ -298,7 +292,7 @@ class Pipeline:
     def _here(self, step: Callable[..., Result], *arguments: object) -> Result:
         """Run a step in this process, with the threads that the options allow."""
         model = self.model
-        own_threads = getattr(model, "threads", None)  # MOVED
+        own_threads = model.threads
         model.threads = self.options.threads or own_threads
         try:
             # As in a worker, so that sums are rounded alike.

@@ -1,1 +1,0 @@
-from sensetag.core.storage import checksum as checksum  # MOVED
