@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import logging
 import os
+import sys
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -24,7 +25,7 @@ from sensetag.core import storage
 from sensetag.core.errors import InputError, SensetagError
 from sensetag.core.files import open_output, plain_name
 from sensetag.core.parallel import Workers, core_count, start_workers
-from sensetag.core.staging import guarding_inputs
+from sensetag.core.staging import file_identity, guarding_inputs
 from sensetag.corpora.formats.base import Opened
 from sensetag.corpora.inputs import Ledger, find_inputs
 from sensetag.corpora.reading import Reading, report_format
@@ -53,6 +54,7 @@ _HELD_BLOCKS = 8
 # A file of fewer characters may be too short to tell its language.
 _SHORT_CHARACTERS = 2000
 _COMPRESSION_RATIO = 3
+_MAX_SELECTING_CHARACTERS = 8_000_000
 # The memory to allow for each worker of a large model.
 _WORKER_BYTES = 500_000_000
 
@@ -66,7 +68,9 @@ class InputFile:
     def guess_size(self) -> int | None:
         """Return a guess at its number of characters, or None for a pipe."""
         try:
-            if str(self.path) == "-" or (self.path.exists() and not self.path.is_file()):
+            if str(self.path) == "-":
+                return os.fstat(sys.stdin.fileno()).st_size if file_identity("-") else None
+            if self.path.exists() and not self.path.is_file():
                 return None
             size = self.path.stat().st_size
         except OSError:
@@ -269,25 +273,33 @@ class Pipeline:
                 yield from map(partial(self._here, steps.run, model), jobs)
 
     def _by_passage(
-        self, steps: Steps, jobs: Iterable[Job | Outcome], workers: Workers, meter: Meter
+        self, steps: Steps, jobs: Iterator[Job | Outcome], workers: Workers, meter: Meter
     ) -> Iterator[Outcome]:
         """Split and render blocks here, while a large model tags their text in passages."""
         model = self.model
         waiting: deque[Outcome] = deque()
 
-        def split_blocks() -> Iterator[Sequence[Sentence]]:
-            for job in jobs:
+        def split_blocks(first_job: Job | Outcome) -> Iterator[Sequence[Sentence]]:
+            size = 0
+            for job in chain([first_job], jobs):
                 outcome = steps.split(model, job)
                 sentences = outcome.content or []
                 meter.block_split(outcome.size, sum(map(len, sentences)))
                 waiting.append(outcome)
                 yield sentences
+                # Where few documents are selected, blocks would pile up until a passage is full.
+                size += outcome.size
+                ends_document = not sentences or outcome.content.block.rows
+                if steps.rendering.select and size > _MAX_SELECTING_CHARACTERS and ends_document:
+                    return
 
         map_passages: PassageMap = partial(map, partial(self._here, model.label_passage))
         if workers.submit:
             map_passages = partial(workers.map, self._model_on_disk().label_passage)
-        for _ in model.annotate_blocks(split_blocks(), map_passages, meter.passage_tagged):
-            yield steps.render(waiting.popleft())
+        for first_job in jobs:
+            blocks = split_blocks(first_job)
+            for _ in model.annotate_blocks(blocks, map_passages, meter.passage_tagged):
+                yield steps.render(waiting.popleft())
 
     def _here(self, step: Callable[..., Result], *arguments: object) -> Result:
         """Run a step in this process, with the threads that the options allow."""

@@ -51,3 +51,21 @@ def test_mistakes_in_a_call_are_named(pieces):
         pieces(["Dogs bark."], Rendering(list))
     with pytest.raises(TypeError, match="'colour'"):
         pieces(FRAME, Rendering(list), colour="red")
+
+
+def test_blocks_do_not_pile_up_behind_a_rare_selected_row(monkeypatch):
+    monkeypatch.setattr("sensetag.core.files.BLOCK_CHARACTERS", 100)
+    monkeypatch.setattr("sensetag.pipeline.pipeline._MAX_SELECTING_CHARACTERS", 100)
+    seen = []
+
+    def select(document):
+        seen.append(document)
+        return document.metadata["by"] == "Ann"
+
+    table = {"by": ["Ann", *["Bob"] * 198, "Ann"], "text": ["The dogs bark."] * 200}
+    with Pipeline(RunOptions(model="en-large")) as pipeline:
+        pieces = Texts(pipeline, table).pieces(Rendering(list, select=select))
+        sentences = next(pieces)
+        assert len(seen) < 20
+        sentences += [sentence for piece in pieces for sentence in piece]
+    assert [sentence.labels[1] for sentence in sentences] == ["B-noun.animal"] * 2
