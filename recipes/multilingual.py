@@ -1,7 +1,6 @@
 """Builds the built-in tagger `multi`: two heads on xlm-roberta-base, which stays frozen."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -13,8 +12,7 @@ from teaching import Part, card, labelled_text, read_options, sentence_of
 from sensetag.corpora.labels import SUPERSENSES
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.decoder import Decoder
-from sensetag.tagger.lexicon import Lexicon, synset_numbers
-from sensetag.tagger.lexicon.any_language import wordnet_of
+from sensetag.tagger.lexicon import synset_numbers, wordnet_of
 from sensetag.tagger.model import Model
 from sensetag.tagger.systems import frozen
 from sensetag.tagger.systems.task import Task
@@ -54,31 +52,14 @@ def training_text(data: Path) -> dict[str, Part]:
     return parts | {"Parallel Meaning Bank train": Part(gold, italian)}
 
 
-def thinned(lexicon: Lexicon, random: np.random.Generator) -> Lexicon:
-    """Return the lexicon without a random share of its single words, and of all its senses."""
-    lemma_count, pos_count = lexicon.sizes.shape
-    slot_of_sense = np.repeat(np.arange(lexicon.sizes.size), lexicon.sizes.ravel())
-    keeps_lemma = random.random(lemma_count) >= LEMMA_DROPOUT
-    keeps_lemma |= [" " in lemma for lemma in lexicon.lemmas]
-    is_kept = keeps_lemma[slot_of_sense // pos_count]
-    is_kept &= random.random(len(slot_of_sense)) >= SENSE_DROPOUT
-    sizes = np.bincount(slot_of_sense[is_kept], minlength=lexicon.sizes.size)
-    return replace(
-        lexicon,
-        sizes=sizes.reshape(lexicon.sizes.shape),
-        sense_classes=lexicon.sense_classes[is_kept],
-        sense_weights=lexicon.sense_weights[is_kept],
-        sense_synsets=lexicon.sense_synsets[is_kept],
-    )
-
-
 def supervision_of(parts: Sequence[Part]) -> frozen.Supervision:
     def draw_lexicons(random: np.random.Generator) -> frozen.LexiconParts:
         drawn = []
         for _, group in groupby(parts, lambda part: part.lexicon.name):
             same_language = list(group)
             count = sum(len(part.sentences) for part in same_language)
-            drawn.append((count, thinned(same_language[0].lexicon, random)))
+            lexicon = same_language[0].lexicon
+            drawn.append((count, supplement.thinned(lexicon, LEMMA_DROPOUT, SENSE_DROPOUT, random)))
         return drawn
 
     names = [word.synset for part in parts for words in part.sentences for word in words]

@@ -111,6 +111,3 @@ def weights_hash(folder: Path) -> str:
 
 def _weight_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.safetensors"))
-
-
-open_encoder = lambda source: (lambda e: (e.tokeniser, e.body.cpu()))(__import__("sensetag.wordspace.pretrained", fromlist=["_"]).PretrainedEncoder(source))  # noqa  # fmt: skip  # MOVED

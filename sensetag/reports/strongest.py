@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sensetag.core.errors import SensetagError
-from sensetag.reports.tables import Table
+from sensetag.reports.result_table import ResultTable
 from sensetag.tagger.model import Model
 from sensetag.tagger.systems.linear import Linear
 
@@ -67,7 +67,8 @@ def _positive_weights(model: Model, label: str, top: int) -> Iterator[FeatureWei
 
 def strongest_text(weights: list[FeatureWeight], name: str) -> str:
     rows = [(entry.feature, " ".join(entry.values), entry.label, entry.weight) for entry in weights]
-    return Table(f"The strongest features for {name}", _HEADER, rows, _NOTES, 3).as_text()
+    title = f"The strongest features for {name}"
+    return ResultTable(title, _HEADER, rows, _NOTES, name_columns=3).as_text()
 
 
 def strongest_json(weights: list[FeatureWeight]) -> list[dict[str, Any]]:

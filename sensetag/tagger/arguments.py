@@ -62,7 +62,7 @@ def as_lexicon(given: Lexicon | str | Path | None, header: bool | None = None) -
     from sensetag.tagger.lexicon import Lexicon
 
     if isinstance(given, str | Path):
-        return Lexicon.open(given)
+        return Lexicon.open(given, header=header)
     if not isinstance(given, Lexicon | None):
         problem = f" takes a Lexicon, wordnet or a path, not {given!r:.40}"
         raise SensetagError(Option("lexicon"), problem)

@@ -16,7 +16,7 @@ from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.progress import Progress, silent
 from sensetag.corpora.labels import LABEL, OUTSIDE, SUPERSENSES, UNANNOTATED, to_iob2
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.text.languages import LANGUAGES, plainly_other
+from sensetag.corpora.text.languages import LANGUAGES, identify, plainly_other
 from sensetag.corpora.text.languages.codes import NAMES, OMW_CODES, two_letter_code
 from sensetag.corpora.text.words import word_key
 from sensetag.tagger.arguments import as_lexicon, as_space, check_numbers, sentence_list
@@ -26,7 +26,6 @@ from sensetag.tagger.features.gazetteer import Gazetteer, as_gazetteers
 from sensetag.tagger.features.inputs import Inputs
 from sensetag.tagger.features.vectors import WordVectors
 from sensetag.tagger.lexicon import Lexicon
-from sensetag.tagger.lexicon.languages import recognise_language
 from sensetag.tagger.model import Model
 from sensetag.tagger.systems import SYSTEMS as _SYSTEMS
 from sensetag.tagger.systems import TRAINABLE, Tagger
@@ -39,6 +38,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+DEFAULT_ENCODER = "FacebookAI/roberta-base"
 DEFAULT_COMPONENTS = 100
 MAX_CLASSES = 500
 
@@ -87,8 +87,7 @@ def train(
             default it is recognised from the corpus.
         components: The space is reduced to so many, or kept whole if this is None.
         encoder: The Hugging Face model or the folder that the system `encoder` starts from. By
-            default it is `FacebookAI/roberta-base`, or with `fine_tune`,
-            `sentence-transformers/all-MiniLM-L6-v2`.
+            default it is `FacebookAI/roberta-base`.
         fine_tune: Whether `encoder` trains the transformer too, and not only a head on it.
         without: The numbers of the paper's features that a chunker or `open-svm` leaves out.
         passes: Passes over the corpus. Each system has its own default.
@@ -125,17 +124,20 @@ def train(
         )
     if fine_tune:
         system = "transformer"
-    encoder = encoder or _SYSTEMS[system].default_encoder
+    if _SYSTEMS[system].is_pretrained:
+        encoder = encoder or DEFAULT_ENCODER
 
     lexicon = as_lexicon(lexicon, header)
     space = None if space is None else as_space(space)
     decoder = Decoder(_classes(corpus))
     check_languages(corpus, lexicon, space, language)
-    inputs = Inputs.fit(corpus, use).with_gazetteers(as_gazetteers(gazetteers), corpus)
+    inputs = Inputs.fit(corpus, use)
+    inputs = inputs.with_gazetteers(as_gazetteers(gazetteers, header=header), corpus)
     # A dev corpus that the model cannot read is refused before the training, not after it.
     inputs.word_types(held_out)
-    language = language or recognise_language(corpus) or (lexicon.language if lexicon else None)
+    language = language or identify(_language_sample(corpus))
     if lexicon:
+        language = language or lexicon.language
         lexicon = lexicon.inflected_like(corpus, language)
 
     record = {
@@ -264,7 +266,7 @@ def _adapt(
     new_classes = [name for name in start.decoder.classes if name not in old.classes]
     if new_classes:
         logger.info("new classes: %s", ", ".join(new_classes))
-    found = recognise_language(corpus)
+    found = identify(_language_sample(corpus))
     if found and old.language and found != old.language:
         message = "the corpus is in %s, and the model goes on reading text as %s"
         logger.warning(message, _language_name(found), _language_name(old.language))
@@ -334,8 +336,7 @@ def check_languages(
 
     That is `language`, or else the one that the corpus's commonest words show.
     """
-    text = " ".join(" ".join(sentence.forms) for sentence in corpus[:_LANGUAGE_SENTENCES])
-
+    text = _language_sample(corpus)
     if lexicon and lexicon.language:
         found = language or plainly_other(text, lexicon.language)
         if found and found != lexicon.language:
@@ -357,6 +358,10 @@ def check_languages(
                 Option("space"),
                 f" {remedy}",
             )
+
+
+def _language_sample(corpus: Sequence[Sentence]) -> str:
+    return " ".join(" ".join(sentence.forms) for sentence in corpus[:_LANGUAGE_SENTENCES])
 
 
 def _language_name(code: str) -> str:

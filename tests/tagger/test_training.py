@@ -244,3 +244,16 @@ def test_a_resource_in_another_language_is_refused_and_the_right_one_named(lexic
         train(corpus, lexicon=replace(lexicon, language="it"), language="en")
     with pytest.raises(SensetagError, match='give `lexicon="wordnet:ita"`'):
         sensetag.distil(train(italian), italian, lexicon=lexicon)
+
+
+def test_header_reaches_lexicons_and_gazetteers(corpus, tmp_path):
+    lexicon = tmp_path / "lexicon.tsv"
+    lexicon.write_text("parola\tcategoria\tclasse\ndog\tn\tnoun.animal\n")
+    assert train(corpus, lexicon=lexicon, header=True, passes=1).features.lexicon.lemmas == ["dog"]
+    with pytest.raises(SensetagError, match="line 1: expected"):
+        train(corpus, lexicon=lexicon, header=False)
+    names = tmp_path / "names.txt"
+    names.write_text("mayor\nNew York\n")
+    for header, entries in [(True, {"new york"}), (False, {"mayor", "new york"})]:
+        model = train(corpus, gazetteers=[names], header=header, passes=1)
+        assert set(model.features.inputs.gazetteers[0].entries) == entries

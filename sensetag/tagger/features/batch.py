@@ -8,8 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sensetag.core.arrays import Booleans, Floats, Integers, ranges, starts_of
-from sensetag.core.arrays import sentence_slices as sentence_slices  # MOVED
+from sensetag.core.arrays import Booleans, Floats, Integers, ranges, sentence_slices, starts_of
 from sensetag.corpora.sentence import Sentence
 
 # The fields of `Batch` that have a row for each type.
@@ -123,6 +122,3 @@ def minibatches(lengths: Integers, tokens: int, random: np.random.Generator) -> 
     by_length = np.argsort(lengths * random.uniform(0.95, 1.05, len(lengths)))
     groups = [by_length[part] for part in sentence_slices(lengths[by_length], tokens)]
     return [groups[number] for number in random.permutation(len(groups))]
-
-
-runs = sentence_slices  # MOVED

@@ -7,7 +7,8 @@ It has these functions:
     adapt(task, start) -> Tagger
     load(stored, features) -> Scorer
 
-and its `Scorer` has `scores`. No system imports `Model`: `tagger.training` makes one of a `Tagger`.
+and its `Scorer` has `scores`. The paper's systems need only `train`, since they borrow the linear
+scorer and cannot adapt. No system imports `Model`: `tagger.training` makes one of a `Tagger`.
 """
 
 from __future__ import annotations
@@ -21,13 +22,13 @@ from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from sensetag.core.arrays import Floats, sentence_slices
+from sensetag.core.arrays import Floats
 from sensetag.core.storage import Draft, Stored
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.contexts import context_numbers
 from sensetag.tagger.decoder import Decoder, Scores
 from sensetag.tagger.features import Features
-from sensetag.tagger.features.batch import Batch, lengths_of
+from sensetag.tagger.features.batch import Batch
 
 if TYPE_CHECKING:
     from sensetag.tagger.senses import SenseScores, Target
@@ -42,7 +43,7 @@ class System:
     Attributes:
         module: The module of this package that has its `train`.
         lexicon: Whether it takes a lexicon. Likewise `space` and `gazetteers`.
-        default_encoder: The Hugging Face model that it starts from, unless the user names one.
+        is_pretrained: Whether it starts from a pretrained encoder, which makes it open track.
         is_seeded: Whether the seed changes the result.
         can_adapt: Whether its models can go on learning.
     """
@@ -51,14 +52,9 @@ class System:
     lexicon: Need = "never"
     space: Need = "never"
     gazetteers: Need = "optional"
-    default_encoder: str | None = None
+    is_pretrained: bool = False
     is_seeded: bool = True
     can_adapt: bool = True
-
-    @property
-    def is_pretrained(self) -> bool:
-        """Whether it starts from a pretrained encoder, which makes it open track."""
-        return self.default_encoder is not None
 
     def implementation(self) -> ModuleType:
         return importlib.import_module(f"{__name__}.{self.module}")
@@ -73,14 +69,12 @@ TRAINABLE = {
     "open-chunker": System("paper", lexicon="required", can_adapt=False),
     "open-svm": System("paper", lexicon="required", space="optional", can_adapt=False),
     "linear": System("linear", lexicon="optional", space="optional"),
-    "encoder": System("frozen", lexicon="optional", default_encoder="FacebookAI/roberta-base"),
+    "encoder": System("frozen", lexicon="optional", is_pretrained=True),
 }
 # Every value of `Model.system`. `fine_tune` gives a transformer, and `distil` a distilled model.
 SYSTEMS = {
     **TRAINABLE,
-    "transformer": System(
-        "transformer", lexicon="optional", default_encoder="sentence-transformers/all-MiniLM-L6-v2"
-    ),
+    "transformer": System("transformer", lexicon="optional", is_pretrained=True),
     "distilled": System("cnn", lexicon="optional", space="optional", gazetteers="never"),
 }
 
@@ -190,14 +184,3 @@ class Tagger:
         documents = context_numbers(sentences) if self.scorer.reads_context else None
         batch = self.features.encode(sentences, documents)
         return self.scorer.scores(batch).at() / np.float32(self.temperature)
-
-    def label(self, sentences: Sequence[Sentence]) -> list[list[str]]:
-        """Return the best labels of each sentence."""
-        lengths = lengths_of(sentences)
-        names = np.array(self.decoder.labels, object)
-        labels: list[list[str]] = []
-        for part in sentence_slices(lengths, self.scorer.batch_tokens):
-            path = self.decoder.best(Scores.of(self.scores(sentences[part])), lengths[part])
-            by_sentence = np.split(names[path], np.cumsum(lengths[part])[:-1])
-            labels += [each.tolist() for each in by_sentence]
-        return labels

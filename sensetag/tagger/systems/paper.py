@@ -153,6 +153,8 @@ def _train_chunker(task: Task) -> Tagger:
     sequences = [
         (rows[tokens], task.gold[tokens]) for tokens in _annotated_runs(task.gold, corpus.lengths)
     ]
+    if not sequences:
+        raise SensetagError(f"{task.system} needs words that have one label, and not `_` or `a|b`")
     feature_weights, transition_weights = _run_crfsuite(sequences, task)
 
     label_count = len(task.decoder.labels)
@@ -190,9 +192,11 @@ def _run_crfsuite(sequences: list[tuple[Integers, Integers]], task: Task) -> Any
             with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError):
                 pickle.dump((sequences, epochs, task.seed), worker.stdin)
                 worker.stdin.flush()
-                for _ in range(epochs):
-                    task.progress("training", pickle.load(worker.stdout), epochs)
-                return pickle.load(worker.stdout)
+                message = pickle.load(worker.stdout)
+                while isinstance(message, int):
+                    task.progress("training", message, epochs)
+                    message = pickle.load(worker.stdout)
+                return message
         finally:
             worker.kill()
             _, errors = worker.communicate()

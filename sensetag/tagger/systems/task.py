@@ -25,8 +25,10 @@ from sensetag.core.progress import Progress, silent
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import FIRST_VALUE, Features
+from sensetag.tagger.features.batch import lengths_of
 from sensetag.tagger.features.inputs import Inputs
 from sensetag.tagger.features.vectors import WordVectors
+from sensetag.tagger.labelling import label_sentences
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.scoring import score
 from sensetag.tagger.systems import Scorer, Tagger
@@ -48,7 +50,7 @@ class Task:
         sentences: The corpus, with labels in IOB2. `_` is not annotated.
         decoder: Numbers the labels to learn.
         dev: Labelled sentences that pick the best epoch.
-        encoder: A Hugging Face name or a folder, or None for the system's default.
+        encoder: For a pretrained system, the Hugging Face name or the folder to start from.
         epochs: The user's `passes`, or None for the system's default.
         without: The numbers of the paper's features that are left out.
     """
@@ -99,8 +101,11 @@ class Task:
 
     def dev_f1(self, tagger: Tagger, epoch: Epoch) -> float:
         """Return the span F1 on the dev corpus, and log it."""
+        path = label_sentences(tagger, self.dev, pools_names=False).path
+        labels = np.array(tagger.decoder.labels, object)[path]
+        predicted = np.split(labels, lengths_of(self.dev).cumsum()[:-1])
         gold = [sentence.labels or () for sentence in self.dev]
-        f1 = score(gold, tagger.label(self.dev)).overall.f1
+        f1 = score(gold, map(list, predicted)).overall.f1
         logger.info("pass %d: dev F1 %.2f", epoch.number, f1)
         return f1
 

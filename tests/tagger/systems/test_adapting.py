@@ -133,3 +133,12 @@ def test_what_cannot_go_on_is_refused(corpus, pet_model):
         train(corpus, init=sensetag.load(pet_model), language="it")
     with pytest.raises(SensetagError, match="no labelled span"):
         train([sentence("hens sleep")], init=pet_model)
+
+
+def test_an_old_fine_tuned_model_cannot_go_on_but_lends_its_transformer(corpus):
+    pytest.importorskip("transformers")
+    with pytest.raises(SensetagError, match="give its folder as the `encoder`"):
+        train(corpus, init=FORMAT_1 / "encoder")
+    model = train(corpus, "encoder", encoder=FORMAT_1 / "encoder", passes=1)
+    old = sensetag.load(FORMAT_1 / "encoder").scorer.word_pieces()
+    assert model.scorer.word_pieces().embeddings == pytest.approx(old.embeddings, rel=0.01)

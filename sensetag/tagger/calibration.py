@@ -1,1 +1,0 @@
-from sensetag.tagger.training import fit_temperature as fit_temperature  # MOVED
