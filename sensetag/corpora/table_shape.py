@@ -43,6 +43,8 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 def cell_words(cell: str) -> int:
     """Return the number of words in the first 1,000 characters of a cell. Numbers are no words."""
     start = cell[:1000]
+    if start.isascii():
+        return len(_WORD.findall(start))
     return max(len(_WORD.findall(start)), len(_UNSPACED_WORD.findall(start)))
 
 

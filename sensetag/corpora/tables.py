@@ -45,6 +45,7 @@ NO_SEPARATOR = ""
 SEPARATOR_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon", " ": "space", "|": "bar"}
 
 _SAMPLE_LINES = 1000
+_HEADER_SAMPLE_ROWS = 100
 _NO_TEXT = re.compile("[\0\ud800-\udfff]")
 _SPACES = re.compile(r"[ \t]+")
 # Excel may name the separator on a line of its own.
@@ -224,7 +225,7 @@ def as_cell(value: object) -> str:
     """Return a Python value as the text of a cell. A missing value is empty."""
     if isinstance(value, str):
         # NUL is no text, and UTF-8 cannot store half of a character.
-        return _NO_TEXT.sub("\ufffd", value)
+        return value if value.isprintable() else _NO_TEXT.sub("\ufffd", value)
     # Spreadsheets, and pandas in a column with a gap, keep whole numbers as floats.
     text = f"{value:.15g}" if isinstance(value, float) else str(value)
     return "" if text in ("None", "nan", "<NA>", "NaT") else text
@@ -497,21 +498,20 @@ def make_table(
     if not sample:
         return Table(str(source), [], iter(()), [])
 
-    titles, headers = find_headings(sample, source, header, kind.names, kind.is_record)
+    titles, headers = find_headings(
+        sample[:_HEADER_SAMPLE_ROWS], source, header, kind.names, kind.is_record
+    )
     above = [*titles, *headers]
     last_line_above = above[-1].line if above else 0
     body_sample = [row for row in sample if row.line > last_line_above]
-    headings = _join_headers(headers)
-    width = max((len(trimmed(row.cells)) for row in body_sample), default=0)
-    if not headers:
-        # A few rows that are wider than the others have a separator in an unquoted text.
-        width = min(width, max(usual_width([row.cells for row in body_sample]), kind.min_columns))
-    elif separator in ("\t", " ") and _lacks_first_heading(headings, body_sample):
+    if separator in ("\t", " ") and headers and _lacks_first_heading(headers[0].cells, body_sample):
         headers = [Row(row.line, ["", *row.cells]) for row in headers]
-        headings = ["", *headings]
+    headings = _join_headers(headers)
+    if separator:
+        is_whole = len(sample) < sample_size
+        width = max(_count_columns(headings, body_sample, is_whole), kind.min_columns)
     else:
-        width = min(width, len(headings))
-    width = max(width, len(trimmed(headings)), kind.min_columns)
+        width = max(kind.min_columns, *(len(row.cells) for row in sample))
     names = distinct_names(padded(headings, width))
     # Files that were joined end to end repeat their header.
     repeated = [without_bom(row.cells) for row in headers if width > 1]
@@ -532,6 +532,19 @@ def make_table(
     return Table(
         str(source), names, body(rows), list(body(body_sample)), headers, titles, separator
     )
+
+
+def _count_columns(headings: list[str], body: Sequence[Row], is_whole: bool) -> int:
+    """Return the number of columns, without the empty ones that a spreadsheet adds at the end.
+
+    A row with more cells has a separator in an unquoted text. `is_whole` says that `body` has all
+    the table's rows.
+    """
+    used = max((len(trimmed(row.cells)) for row in body), default=0)
+    if headings:
+        return max(min(used, len(headings)), len(trimmed(headings)))
+    usual = usual_width([row.cells for row in body])
+    return min(used, usual) if is_whole else usual
 
 
 def _too_many_cells(source: str | Path, row: Row, width: int, separator: str) -> InputError:

@@ -231,6 +231,11 @@ def test_a_long_cell_is_read_and_the_csv_module_is_left_alone():
     assert csv.field_size_limit() == limit
 
 
+def test_a_column_may_be_empty_in_all_the_first_rows():
+    table = parse_table([*["1,We slept well.,"] * 600, "2,It was cold.,late"], "a.csv")
+    assert cells(table)[-1] == ["2", "It was cold.", "late"]
+
+
 def test_unescaped_quotes_between_tabs_are_text():
     lines = ["1\tplain", '2\t"It opens', "", '3\tand closes"', '4\t"Yes" or "no"']
     expected = [(number, line.split("\t")) for number, line in enumerate(lines, 1)]

@@ -57,6 +57,9 @@ _LABEL_KEYS = ("labels", "tags", "ner_tags")
 # JSON allows these in a string, but many line readers end a line at them.
 _LINE_SEPARATORS = ("\x85", "\u2028", "\u2029")
 
+_encode_compactly = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_DECODER = json.JSONDecoder(strict=False)
+
 Object = dict[str, Any]
 
 
@@ -126,7 +129,7 @@ class JsonLines(RowFormat):
 
 def _parse_object(source: str, line: int, text: str) -> Object:
     try:
-        value = json.loads(text.removeprefix("\ufeff"), strict=False)
+        value = _DECODER.decode(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         value = None
     if not isinstance(value, dict):
@@ -137,7 +140,6 @@ def _parse_object(source: str, line: int, text: str) -> Object:
 def _parse_whole(source: Source) -> list[tuple[int, Any]]:
     """Return the values of a file with their lines. An array stands for its items."""
     text = source.text().rstrip()
-    decoder = json.JSONDecoder(strict=False)
     values = []
     line = 1
     end = 0
@@ -146,7 +148,7 @@ def _parse_whole(source: Source) -> list[tuple[int, Any]]:
         assert space
         line += space[0].count("\n")
         try:
-            value, end = decoder.raw_decode(text, space.end())
+            value, end = _DECODER.raw_decode(text, space.end())
         except (ValueError, RecursionError) as error:
             problem = "this is not valid JSON. Give one object a line, or one array of objects"
             raise InputError(source.name, getattr(error, "lineno", None), problem) from error
@@ -183,7 +185,7 @@ def _members(value: Mapping[str, Any], prefix: str = "") -> Object:
 def _cell(value: object) -> str:
     if value is None or isinstance(value, str):
         return as_cell(value)
-    return as_cell(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+    return str(value) if type(value) is int else as_cell(_encode_compactly(value))
 
 
 def _flatten(value: Mapping[str, Any]) -> dict[str, str]:

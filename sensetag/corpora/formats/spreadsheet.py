@@ -12,6 +12,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -362,9 +363,16 @@ def _read_xlsx(archive: zipfile.ZipFile) -> list[Sheet]:
 
 def _rich_text(element: Any) -> str:
     """Return the text of a string's runs, without the phonetic guides."""
-    runs = (run for run in element.iter("{*}t") if not run.getparent().tag.endswith("}rPh"))
-    text = "".join(run.text or "" for run in runs)
-    return as_cell(_ESCAPED_CHARACTER.sub(lambda code: chr(int(code[1], 16)), text)).strip()
+    parts = []
+    for child in element:
+        if child.tag.endswith("}t"):
+            parts.append(child.text or "")
+        elif child.tag.endswith("}r"):
+            parts.append(child.findtext("{*}t", ""))
+    text = "".join(parts)
+    if "_x" in text:
+        text = _ESCAPED_CHARACTER.sub(lambda code: chr(int(code[1], 16)), text)
+    return as_cell(text).strip()
 
 
 def _date_styles(archive: zipfile.ZipFile, member: str) -> set[str]:
@@ -412,6 +420,7 @@ def _xlsx_row(element: Any, book: _Workbook) -> dict[int, str]:
     return row
 
 
+@cache
 def _column_number(letters: str) -> int:
     """Return 0 for column A, and 26 for column AA."""
     number = 0
@@ -422,9 +431,11 @@ def _column_number(letters: str) -> int:
 
 def _xlsx_cell(cell: Any, book: _Workbook) -> str:
     kind = cell.get("t", "n")
-    if kind == "inlineStr":
-        return _rich_text(cell)
-    value: str = next((child.text for child in cell if child.tag.endswith("}v")), None) or ""
+    # The value comes after any formula.
+    content = cell[-1]
+    if content.tag.endswith("}is"):
+        return _rich_text(content)
+    value: str = content.text if content.tag.endswith("}v") else cell.findtext("{*}v")
     if not value or kind == "e":
         return ""
     if kind == "s":

@@ -119,14 +119,14 @@ def test_what_ods_hides_is_left_out(tmp_path):
 
 
 def test_a_stray_cell_costs_no_memory(saved):
-    book = workbook(data=ROWS)
+    book = workbook(data=[*ROWS, *ROWS[1:] * 300])
     book["data"]["XFD1000000"] = "x"
     path = saved(book)
     tracemalloc.start()
     found = texts(path)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert found == [ONE, TWO, ""]
+    assert found == [*[ONE, TWO] * 301, ""]
     assert peak < 10_000_000
 
 
