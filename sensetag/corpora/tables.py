@@ -26,16 +26,14 @@ from sensetag.corpora.table_shape import (
     find_headings,
     is_code,
     is_name,
+    name_key,
     padded,
+    share,
+    trimmed,
     usual_width,
     without_bom,
 )
-from sensetag.corpora.table_shape import MISSING as MISSING  # MOVED
 from sensetag.corpora.table_shape import Row as Row
-from sensetag.corpora.table_shape import is_numeric as is_numeric  # MOVED
-from sensetag.corpora.table_shape import name_key as name_key  # MOVED
-from sensetag.corpora.table_shape import share as share  # MOVED
-from sensetag.corpora.table_shape import trimmed as trimmed  # MOVED
 
 logger = logging.getLogger(__name__)
 
@@ -125,9 +123,6 @@ class Table:
             return int(name) - 1
         problem = f"it has no column {name!r}. Give "
         raise InputError(self.source, None, problem, option, f" one of {listed(self.names)}")
-
-    def __getitem__(self, _: int) -> Iterator[Row]:  # MOVED
-        return self.rows  # MOVED
 
     def sample_column(self, index: int) -> list[str]:
         """Return the cells of one column of the sample, the empty ones too."""
