@@ -15,7 +15,7 @@ from typing import Any
 
 from sensetag.core import files
 from sensetag.core.errors import InputError, Option
-from sensetag.corpora.document import Document
+from sensetag.corpora.document import Document, source_name
 from sensetag.corpora.formats.base import FIELDS, Block, Format, Opened, ReadOptions
 from sensetag.corpora.labels import SUPERSENSES
 from sensetag.corpora.source import Source
@@ -291,9 +291,8 @@ def record_documents(
             empty_count += 1
         yield Document(source.name, f"row {number}", metadata, text, line=line)
     if empty_count:
-        logger.info(
-            "%s: %d of %d rows have no text in %r", source.name, empty_count, number, column
-        )
+        message = "%s: %d of %d rows have no text in %r"
+        logger.info(message, source_name(source.name), empty_count, number, column)
 
 
 def _uncut(text: str, other_cells: Iterable[str]) -> str:

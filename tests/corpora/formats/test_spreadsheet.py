@@ -1,5 +1,6 @@
 import datetime
 import tracemalloc
+import zipfile
 
 import openpyxl
 import pandas
@@ -7,7 +8,7 @@ import pytest
 from odf import opendocument, table
 
 from sensetag.core.errors import InputError
-from sensetag.corpora.formats.spreadsheet import read_table_or_sheet
+from sensetag.corpora.formats.spreadsheet import _read_xls, read_table_or_sheet
 from sensetag.corpora.reading import read_documents
 from sensetag.corpora.tables import TableKind
 
@@ -155,3 +156,34 @@ def test_a_list_is_found_on_its_sheet_with_its_filtered_rows(saved):
     book["data"].row_dimensions[2].hidden = True
     found = read_table_or_sheet(saved(book), kind=TableKind(names=["opinion"]))
     assert [row.cells for row in found.rows] == [["1", ONE], ["2", TWO]]
+
+
+def test_strings_are_shared_as_excel_saves_them(tmp_path):
+    links = {"s": ("worksheet", "/xl/one.xml"), "t": ("sharedStrings", "strings.xml")}
+    members = {
+        "_rels/workbook.xml.rels": "".join(
+            f'<Relationship Id="{name}" Type="types/{kind}" Target="{target}"/>'
+            for name, (kind, target) in links.items()
+        ),
+        "workbook.xml": '<sheets><sheet xmlns:r="links" name="data" r:id="s"/></sheets>',
+        "strings.xml": "<si><t>opinion</t></si>"
+        "<si><r><t>We sl</t></r><r><rPr/><t>ept_x000A_very well.</t></r><rPh><t>ui</t></rPh></si>",
+        "one.xml": '<sheetData><row><c t="s"><v>0</v></c><c t="str"><v>n</v></c></row>'
+        '<row><c t="s"><v>1</v></c><c><f>1+1</f><v>2</v></c><c t="e"><v>#REF!</v></c></row>'
+        "</sheetData>",
+    }
+    with zipfile.ZipFile(tmp_path / "a.xlsx", "w") as archive:
+        for name, xml in members.items():
+            archive.writestr(f"xl/{name}", f'<root xmlns="sheets">{xml}</root>')
+    assert content(tmp_path / "a.xlsx") == [("We slept\nvery well.", {"n": "2"})]
+
+
+def test_the_reader_of_xls_keeps_the_places_of_cells(saved):
+    pytest.importorskip("python_calamine")
+    # No library of ours writes XLS, but the one that reads it treats XLSX alike.
+    book = workbook(data=[[], [None, "id", "text"], [None, 1, ONE]])
+    book["data"].merge_cells("B3:B4")
+    with saved(book).open("rb") as file:
+        [sheet] = _read_xls(file)
+    assert sheet.cells == {2: {1: "id", 2: "text"}, 3: {1: "1", 2: ONE}}
+    assert sheet.merged == {(3, 1): 4}
