@@ -510,3 +510,10 @@ def test_a_library_call_leaves_the_collector_alone(books, pet_model, tmp_path, m
     for name in ("disable", "set_threshold", "freeze"):
         monkeypatch.delattr(gc, name)
     assert tag_files(books, tmp_path / "a.jsonl", model=pet_model) == [tmp_path / "a.jsonl"]
+
+
+def test_a_long_run_names_the_quick_model(run, monkeypatch):
+    monkeypatch.setattr("sensetag.tagger.contexts.PASSAGE_TOKENS", 5)
+    monkeypatch.setattr("sensetag.pipeline.meter.LONG_RUN_SECONDS", 0)
+    monkeypatch.setattr("sensetag.pipeline.meter._LAP_SECONDS", 0)
+    assert run("tag", "-", stdin=TEXT * 5).err.count("`--model en` is many times as fast") == 1
