@@ -13,7 +13,7 @@ from scipy.stats import ortho_group
 
 from sensetag.core.storage import BUILTIN
 from sensetag.corpora.wordnet.graph import WordNet
-from sensetag.similarity.bags import normalise
+from sensetag.similarity.vectors import normalise
 from sensetag.similarity.inventory import Inventory
 from sensetag.wordspace.space import Space
 

@@ -1,51 +1,85 @@
 """`sensetag compare`."""
 
-import json
+import re
+from collections.abc import Collection, Sequence
 from contextlib import nullcontext
-from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from sensetag.cli.common import Columns, Encoding, Format, Json, Seed, show_progress
+from sensetag.cli.common import Columns, Encoding, Format, Header, Json, Seed, show_progress
 from sensetag.cli.score import Classes, Html
 from sensetag.cli.train import Gazetteers, LexiconName, Use, columns_to_use
-from sensetag.core.errors import SensetagError
+from sensetag.core.errors import Option, SensetagError
 from sensetag.core.files import open_output
+from sensetag.core.staging import protect
 
 app = typer.Typer()
 
+_NUMBERS = re.compile(r"[0-9][0-9,]*")
 
-class _ManySystems(TyperCommand):
-    """Reads `--system a b` as `--system a --system b`, leaving the last files for the corpora."""
+
+class _CommandWithLists(TyperCommand):
+    """Reads `--system a b` as `--system a --system b`, and likewise `--sizes`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        with_value = {o for p in self.params if not getattr(p, "is_flag", True) for o in p.opts}
-        systems, corpora, option = [], 0, ""
-        for at, (before, word) in enumerate(pairwise(["", *args])):
-            if word.startswith("-") and word != "-":
-                option = word
-            elif option == "--system":
-                systems.append(at)
-            elif before not in with_value:
-                corpora += 1
-        further = [at for at in systems if args[at - 1] != "--system"]
-        if further:
-            from sensetag.tagger.training import SYSTEMS
-
-            named = {word.removeprefix("--system=") for word in args}
-            has_folds = any(word.startswith("--folds") for word in args)
-            wanted = 1 if has_folds or named.isdisjoint(SYSTEMS) else 2
-            files = [at for at in further if args[at] == "-" or Path(args[at]).exists()]
-            kept = files[::-1][: max(wanted - corpora, 0)]
-            further = [at for at in further if at not in kept]
-        spread = [("--system", word) if at in further else (word,) for at, word in enumerate(args)]
-        return super().parse_args(ctx, [word for words in spread for word in words])
+        with_value = [option for option in self.params if not getattr(option, "is_flag", True)]
+        flags_with_value = {flag for option in with_value for flag in option.opts}
+        args = _repeat_system_flag(_repeat_sizes_flag(args), flags_with_value)
+        return super().parse_args(ctx, args)
 
 
-@app.command(cls=_ManySystems)
+def _repeat_sizes_flag(words: Sequence[str]) -> list[str]:
+    """Put `--sizes` before each further number that follows it.
+
+    >>> _repeat_sizes_flag(["--sizes", "10", "20", "train.tsv"])
+    ['--sizes', '10', '--sizes', '20', 'train.tsv']
+    """
+    repeated: list[str] = []
+    for word in words:
+        follows_size = len(repeated) > 1 and repeated[-2] == "--sizes"
+        if follows_size and _NUMBERS.fullmatch(word):
+            repeated.append("--sizes")
+        repeated.append(word)
+    return repeated
+
+
+def _repeat_system_flag(words: Sequence[str], flags_with_value: Collection[str]) -> list[str]:
+    """Put `--system` before each further word that follows it, unless that word is a corpus."""
+    further_systems = []
+    corpora = 0
+    last_flag = None
+    for position, word in enumerate(words):
+        is_value = position > 0 and words[position - 1] in flags_with_value
+        if word.startswith("-") and word != "-":
+            last_flag = word
+        elif not is_value and last_flag == "--system":
+            further_systems.append(position)
+        elif not is_value:
+            corpora += 1
+    # The last files among them make up for the corpora that were not given elsewhere.
+    for position in further_systems[::-1]:
+        is_file = words[position] == "-" or Path(words[position]).exists()
+        if is_file and corpora < _corpora_needed(words):
+            further_systems.remove(position)
+            corpora += 1
+    repeated = list(words)
+    for position in reversed(further_systems):
+        repeated.insert(position, "--system")
+    return repeated
+
+
+def _corpora_needed(words: Sequence[str]) -> int:
+    from sensetag.tagger.systems import TRAINABLE
+
+    needs_training = any(word.removeprefix("--system=") in TRAINABLE for word in words)
+    has_folds = any(word.startswith("--folds") for word in words)
+    return 2 if needs_training and not has_folds else 1
+
+
+@app.command(cls=_CommandWithLists)
 def compare(
     train: Annotated[
         Path, typer.Argument(metavar="CORPUS", help="The labelled corpus to train on.")
@@ -74,14 +108,28 @@ def compare(
     seeds: Annotated[
         str, typer.Option(metavar="N|LIST", help="Train under so many seeds, or these: 1,2,3.")
     ] = "1",
+    sizes: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="N...",
+            help="A learning curve: also train on so many random sentences. --html draws it.",
+        ),
+    ] = None,
     ablate: Annotated[
         bool,
         typer.Option("--ablate", help="Also leave out each of the paper's features 1-8 in turn."),
     ] = False,
+    keep: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save every trained model in this folder.")
+    ] = None,
     lexicon: LexiconName = None,
     space: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=DIR", help="A word space, and its name in the tables. Repeats."),
+        typer.Option(
+            metavar="NAME=DIR",
+            help="A word space, and its name in the tables. Systems run with and without it. "
+            "Repeats.",
+        ),
     ] = None,
     gazetteer: Gazetteers = None,
     use: Use = None,
@@ -91,61 +139,70 @@ def compare(
     seed: Seed = 0,
     format: Format = None,
     columns: Columns = None,
+    header: Header = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Train and score several systems, and test the differences between them."""
     from sensetag.corpora.reading import Reading, read_corpus
-    from sensetag.reports import comparison_report as report
+    from sensetag.reports.comparison_report import comparison_json, comparison_page, comparison_text
     from sensetag.tagger import comparison
     from sensetag.tagger.arguments import numbers_in
     from sensetag.tagger.features.gazetteer import Gazetteer
     from sensetag.tagger.lexicon import Lexicon
-    from sensetag.wordspace.space import Space
 
-    spaces = {name: Space.load(folder) for name, folder in _named(space or []).items()}
-    seed_numbers = numbers_in(seeds, "--seeds")
+    seed_numbers = numbers_in(seeds, "seeds")
+    size_numbers = numbers_in(",".join(sizes or ()), "sizes")
+    spaces = _name_spaces(space or ())
     paths = [train, test] if test else [train]
-    inputs = [*paths, *map(Path, system or ()), *(gazetteer or ())]
-    # Opened first, so that a page that cannot be written costs no training.
-    with open_output(html, inputs) if html else nullcontext() as page:
-        corpora = [read_corpus([path], format, columns, encoding) for path in paths]
-        reading = Reading(format, columns, encoding)
+    # The page is opened before anything is read, so that a wrong name for it costs no training.
+    for path in filter(None, [*paths, *(system or ()), *(gazetteer or ()), lexicon]):
+        protect(path)
+    with open_output(html) if html else nullcontext() as page:
+        corpora = [read_corpus([path], format, columns, encoding, header=header) for path in paths]
+        test_format = format
         # A pipe cannot be read again to see its format.
-        dimsum = (reading.open(paths[-1])[0].name if paths[-1].is_file() else format) == "dimsum"
+        if paths[-1].is_file():
+            found, _ = Reading(format, columns, encoding, header=header).open(paths[-1])
+            test_format = found.name
         with show_progress() as progress:
             results = comparison.compare(
                 corpora[0],
                 corpora[1] if test else None,
                 system or (),
-                lexicon=Lexicon.open(lexicon, encoding) if lexicon else None,
+                lexicon=Lexicon.open(lexicon, encoding, header) if lexicon else None,
                 spaces=spaces,
-                gazetteers=[Gazetteer.open(path, encoding) for path in gazetteer or ()],
+                gazetteers=[Gazetteer.open(path, encoding, header) for path in gazetteer or ()],
                 use=columns_to_use(use, columns),
                 folds=folds,
                 seeds=seed_numbers[0] if seeds.isdigit() else seed_numbers,
+                sizes=size_numbers,
                 ablate=ablate,
+                keep=keep,
                 classes=classes,
-                dimsum=dimsum,
+                dimsum=test_format == "dimsum",
                 seed=seed,
                 encoding=encoding,
+                header=header,
                 progress=progress,
             )
-        if str(html) != "-" and as_json:
-            print(json.dumps(report.comparison_json(results), indent=2, ensure_ascii=False))
-        elif str(html) != "-":
-            print(report.comparison_text(results), end="")
+        if str(html) != "-":
+            print(comparison_json(results) if as_json else comparison_text(results), end="")
         if page:
-            page.writelines(report.comparison_page(results, " → ".join(p.name for p in paths)))
+            title = " → ".join(path.name for path in paths)
+            page.writelines(comparison_page(results, title))
 
 
-def _named(spaces: list[str]) -> dict[str, str]:
+def _name_spaces(arguments: Sequence[str]) -> dict[str, str]:
+    """Return the folder of each `NAME=DIR`. A bare folder goes by its own name."""
     folders: dict[str, str] = {}
-    for given in spaces:
-        name, _, folder = given.partition("=")
+    for argument in arguments:
+        name, _, folder = argument.partition("=")
         if not folder:
-            name, folder = Path(given).resolve().name, given
+            name = Path(argument).resolve().name
+            folder = argument
         if not name or name in ("lexicon", "gazetteer") or name in folders:
-            raise SensetagError(f"--space {given} needs a name of its own: write it as NAME=DIR")
+            problem = " needs a name of its own: write it as NAME=DIR"
+            raise SensetagError(Option("space", argument), problem)
         # A shell does not expand `~` after `=` everywhere.
         folders[name] = str(Path(folder).expanduser()) if folder.startswith("~") else folder
     return folders

@@ -16,6 +16,8 @@ from sensetag.cli.common import (
     TextColumn,
     show_progress,
 )
+from sensetag.core import storage
+from sensetag.core.errors import Option
 
 app = typer.Typer()
 logger = logging.getLogger(__name__)
@@ -46,6 +48,7 @@ def index(
     """Index a Wikipedia dump or your own documents, for search and for word spaces."""
     from sensetag.wordspace.indexing import build_index
 
+    storage.check_target(output, "index", Option("output"))
     with show_progress(in_bytes=True) as progress:
         totals = build_index(
             sources,

@@ -3,13 +3,17 @@
 import json
 from itertools import tee
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sensetag.cli.common import Columns, Encoding, Format, Json
-from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.files import open_output
+from sensetag.corpora.labels import UNANNOTATED
+
+if TYPE_CHECKING:
+    from sensetag.corpora.formats.base import LabelRows
 
 app = typer.Typer()
 
@@ -56,46 +60,60 @@ def score(
     """Score predicted labels against gold ones: accuracy, precision, recall and F."""
     from sensetag.corpora.reading import Reading
     from sensetag.reports.mistakes import Mistakes
-    from sensetag.reports.score_report import score_page, score_text
-    from sensetag.tagger.scoring import Scores
+    from sensetag.reports.score_report import conlleval_text, score_page, score_text
+    from sensetag.tagger.scoring import Evaluation, choose_classes
     from sensetag.tagger.scoring.alignment import read_one_file, read_two_files
-    from sensetag.tagger.scoring.conlleval import conlleval_report, refuse_unannotated
-    from sensetag.tagger.scoring.selection import choose_classes
 
     if as_json and conlleval:
-        raise SensetagError("--json and --conlleval are two ways to print the scores: choose one")
+        problem = " are two ways to print the scores: choose one"
+        raise SensetagError(Option("json"), " and ", Option("conlleval"), problem)
     reading = Reading(format, columns, encoding)
     if predicted:
         predicted_reading = Reading(format, predicted_columns, encoding)
-        dimsum, pairs = read_two_files(gold, predicted, reading, predicted_reading)
+        aligned = read_two_files(gold, predicted, reading, predicted_reading)
     else:
-        predicted, dimsum, pairs = gold, False, read_one_file(gold, reading)
+        aligned = read_one_file(gold, reading)
+        predicted = gold
+    if conlleval:
+        classes = classes or "all"
 
-    pairs, ahead = tee(pairs)
-    chosen = choose_classes(classes or ("all" if conlleval else None), (g.labels for g, _ in ahead))
-    del ahead
-    scores, mistakes = Scores(chosen, literal=conlleval), Mistakes()
-    for wanted, found in pairs:
+    pairs, preview = tee(aligned.sentences)
+    chosen_classes = choose_classes(classes, (sentence.labels for sentence, _ in preview))
+    # Otherwise `tee` would keep every sentence for it.
+    del preview
+    evaluation = Evaluation(chosen_classes, allows_alternatives=not conlleval)
+    mistakes = Mistakes()
+    for gold_sentence, sentence in pairs:
         if conlleval:
-            refuse_unannotated(wanted, gold)
-            refuse_unannotated(found, predicted)
-        elif wanted.is_document_start:
+            _refuse_unannotated(gold_sentence, gold)
+            _refuse_unannotated(sentence, predicted)
+        elif gold_sentence.is_document_start:
             continue
-        counted = scores.add(wanted.labels, found.labels)
+        gold_labels, predicted_labels = evaluation.add(gold_sentence.labels, sentence.labels)
         if html:
-            mistakes.add(found.forms, *counted, found.lines[0])
-    if not scores.tokens:
+            mistakes.add(sentence.forms, gold_labels, predicted_labels, sentence.lines[0])
+    if not evaluation.tokens:
         raise InputError(gold, None, "no token has a gold label. Give the labelled file first")
-    scores.check_classes()
+    evaluation.check_classes()
 
     if html:
-        with open_output(html, (gold, predicted)) as stream:
-            title = "Scores" if str(predicted) == "-" else predicted.name
-            stream.writelines(score_page(scores, dimsum, mistakes, title))
+        title = "Scores" if str(predicted) == "-" else predicted.name
+        with open_output(html) as stream:
+            stream.writelines(score_page(evaluation, aligned.is_dimsum, mistakes, title))
     if str(html) == "-":
         return
     if as_json:
-        record = {"measure": "dimsum" if dimsum else "spans", **scores.as_json()}
+        record = {"measure": "dimsum" if aligned.is_dimsum else "spans", **evaluation.as_json()}
         print(json.dumps(record, indent=2, ensure_ascii=False))
+    elif conlleval:
+        print(conlleval_text(evaluation), end="")
     else:
-        print(conlleval_report(scores) if conlleval else score_text(scores, dimsum), end="")
+        print(score_text(evaluation, aligned.is_dimsum), end="")
+
+
+def _refuse_unannotated(sentence: "LabelRows", path: Path) -> None:
+    """conlleval.pl would take `_` for a class."""
+    if UNANNOTATED in sentence.labels:
+        line = sentence.lines[sentence.labels.index(UNANNOTATED)]
+        problem = "conlleval cannot score the label _ (not annotated). Leave out "
+        raise InputError(path, line, problem, Option("conlleval"))

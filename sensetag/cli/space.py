@@ -77,7 +77,7 @@ def build(
         if value is not None and name not in own_options:
             chosen = Option("context", context.value)
             raise SensetagError(Option(name), " does not apply to ", chosen, ": leave it out")
-    storage.check_target(output, "space")
+    storage.check_target(output, "space", Option("output"))
 
     given = {
         **own_options,
@@ -166,7 +166,7 @@ def import_(
     """Make a space of vectors that were trained elsewhere."""
     from sensetag.wordspace.exchange import import_vectors
 
-    storage.check_target(output, "space")
+    storage.check_target(output, "space", Option("output"))
     _save(import_vectors(file, max_words, encoding), output, compact)
 
 

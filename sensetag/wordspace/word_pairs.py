@@ -10,7 +10,9 @@ import numpy as np
 from scipy import stats
 
 from sensetag.core.errors import InputError, SensetagError
-from sensetag.corpora.tables import Table, TableKind, read_table, share
+from sensetag.corpora.formats.spreadsheet import read_table_or_sheet
+from sensetag.corpora.table_shape import share
+from sensetag.corpora.tables import Table, TableKind, read_table
 from sensetag.corpora.text.words import word_key
 from sensetag.wordspace.space import Space
 
@@ -51,7 +53,7 @@ def read_rated_pairs(
 
         table = read_table(datapath(NAMED_FILES[str(path)]), kind=_PAIR_TABLE)
     else:
-        table = read_table(path, encoding, header, _PAIR_TABLE)
+        table = read_table_or_sheet(path, encoding, header, _PAIR_TABLE)
     first_column, second_column, rating_column = _find_columns(table)
     pairs = []
     for line, cells in table.rows:
@@ -63,15 +65,24 @@ def read_rated_pairs(
 
 
 def _find_columns(table: Table) -> tuple[int, int, int]:
-    """Return the first two columns of words, and the first column of numbers after them."""
+    """Return the first two columns of words, and the first column of numbers after them.
+
+    If there is none, the ratings may come before the words, unless they look like row numbers.
+    """
     word_columns: list[int] = []
+    leading_ratings = []
     for column in range(len(table.names)):
         cells = list(filter(None, table.sample_column(column)))
         holds_numbers = share(cells, lambda cell: _parse_number(cell) is not None) >= 0.5
         if holds_numbers and len(word_columns) >= 2:
             return word_columns[0], word_columns[1], column
-        if cells and not holds_numbers:
+        are_row_numbers = all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
+        if holds_numbers and not are_row_numbers:
+            leading_ratings.append(column)
+        elif cells and not holds_numbers:
             word_columns.append(column)
+    if len(word_columns) == 2 and len(leading_ratings) == 1:
+        return word_columns[0], word_columns[1], leading_ratings[0]
     raise InputError(table.source, None, "it needs two columns of words, and then one of ratings")
 
 

@@ -28,7 +28,7 @@ def test_scores_unseen_words_and_differences(run):
     resources = ("--lexicon", "lexicon.tsv", "--space", "toy=space", "--json")
     systems = ("--system", "closed-chunker", "first-sense", "--system", "open-svm")
     report = json.loads(run("compare", "train", "test", *systems, *resources).out)
-    closed, first_sense, svm = report["systems"]
+    closed, first_sense, control, svm = report["systems"]
     assert (closed["closed"], svm["closed"], svm["name"]) == (True, False, "open-svm + toy")
     assert first_sense["overall"]["f1"] == 100
     # `Dog` was seen in lower case, which leaves the ten of `herd`.
@@ -36,7 +36,14 @@ def test_scores_unseen_words_and_differences(run):
     difference = report["differences"][0]
     assert (difference["system"], difference["against"]) == ("first-sense", "closed-chunker")
     assert difference["f1"] == pytest.approx(100 - closed["overall"]["f1"])
-    assert len(report["differences"]) == 3
+    assert len(report["differences"]) == 6
+    (effect,) = report["space_effects"]
+    assert (effect["space"], effect["system"], effect["against"]) == (
+        "toy",
+        svm["name"],
+        "open-svm",
+    )
+    assert effect["f1"] == pytest.approx(svm["mean_f1"] - control["mean_f1"])
 
 
 def test_tables_and_page_come_from_one_run(run, tmp_path):
@@ -54,9 +61,13 @@ def test_tables_and_page_come_from_one_run(run, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--system", "linear", "svm"], "unknown --system 'svm'"),
+        (["--system", "linear", "svm"], "there is no system 'svm'"),
         (["--system", "linear", "open-chunker"], "give --lexicon"),
-        (["--system", "open-svm", "--lexicon", "lexicon.tsv"], "give --space"),
+        (["--sizes", "5", "500"], "only 20 to train on"),
+        (["--sizes", "few"], "--sizes takes whole numbers"),
+        (["--keep", "test"], "is a file"),
+        (["--keep", "kept", "--space", "a/b=space", "--space", "a:b=space"], "two systems"),
+        (["--lexicon", "lexicon.tsv", "--html", "lexicon.tsv"], "also an input"),
         (["--space", "a=space", "--space", "a=space"], "a name of its own"),
         (["--html", "train"], "also an input"),
     ],
@@ -124,3 +135,38 @@ def test_first_sense_is_left_out_with_a_note_where_the_tags_are_the_users_own(ru
     result = run("compare", "own", "own", "--lexicon", "lexicon.tsv")
     assert "first-sense needs a column of Penn, Universal or Tanl PoS tags, so it is" in result.out
     assert "| open-chunker" in result.out and "| first-sense" not in result.out
+
+
+def test_a_curve_with_a_space_is_in_the_tables_the_verdict_and_the_page(run, tmp_path):
+    options = ("--system", "open-svm", "--lexicon", "lexicon.tsv", "--space", "<b>=space")
+    result = run("compare", *options, "--html", "page.html", "--sizes", "6", "12", "train", "test")
+    text = flat(result.out)
+    assert "| System | 6 | 12 | 20 |" in text
+    assert all(f"| <b> | open-svm | {size} |" in text for size in (6, 12, 20))
+    assert "The space <b> changes the F of open-svm by " in result.out.splitlines()[-1]
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert (page.count("<svg"), page.count("<polyline"), page.count("<circle")) == (2, 3, 9)
+    assert "The space &lt;b&gt; changes" in page and "+ <b>" not in page
+
+    report = json.loads(run("compare", "train", "test", *options, "--sizes=6,12", "--json").out)
+    assert [point["sentences"] for point in report["curve"]] == [6, 12, 20]
+    assert report["curve"][-1]["space_effects"] == report["space_effects"]
+
+
+def test_a_kept_model_is_a_system_and_is_not_replaced_while_it_is_one(run):
+    options = ("compare", "train", "test", "--json", "--system")
+    (trained,) = json.loads(run(*options, "closed-chunker", "--keep", "kept").out)["systems"]
+    (folder,) = trained["seeds"][0]["models"]
+    (kept,) = json.loads(run(*options, folder).out)["systems"]
+    assert kept["overall"] == trained["overall"]
+    assert "also an input" in run(*options, "closed-chunker", folder, "--keep", "kept").err
+
+
+def test_a_space_of_another_language_is_refused_before_any_training(run, tmp_path):
+    italian = "di e il la in a che del un per è della i con le si da una non dog"
+    Space(italian.split(), np.eye(20, dtype=np.float32)).save("italian")
+    english = "the dog was in the house and it is not with them " * 9
+    (tmp_path / "english").write_text("".join(f"{word} B-x\n" for word in english.split()))
+    result = run("compare", "english", "english", "--system", "linear", "--space", "italian")
+    assert result.status == 1
+    assert "Italian" in result.err and "training" not in result.err

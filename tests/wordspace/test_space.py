@@ -189,6 +189,7 @@ def test_evaluation_agrees_with_gensim(tmp_path, run):
         "Ratings\n\nw1;w2;score\ncat;dog;7,5\nsun;moon;3\n",
         "cat  dog 7.5\nsun\tmoon 3\n",
         "word1\tword2\tPOS\tSimLex999\tconc\ncat\tdog\tN\t7.5\t1\nsun\tmoon\tN\t3\t2\n",
+        "id,score,a,b\n1,7.5,cat,dog\n2,3,sun,moon\n",
         ",a,b,score\n0,cat,dog,7.5\n1,sun,moon,3\n",
     ],
 )
@@ -201,6 +202,12 @@ def test_rated_pairs_as_they_are_saved(tmp_path, text):
 def test_a_pair_with_no_rating_is_named(tmp_path, text):
     (tmp_path / "pairs").write_text(text)
     with pytest.raises(InputError, match="line 2"):
+        read_rated_pairs(tmp_path / "pairs")
+
+
+def test_row_numbers_are_not_taken_for_ratings(tmp_path):
+    (tmp_path / "pairs").write_text("id,a,b\n1,cat,dog\n2,sun,moon\n")
+    with pytest.raises(InputError, match="one of ratings"):
         read_rated_pairs(tmp_path / "pairs")
 
 

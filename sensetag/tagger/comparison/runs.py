@@ -4,89 +4,114 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
-from sensetag.core.errors import SensetagError
+from sensetag.core.errors import Option, SensetagError
 from sensetag.core.progress import Progress
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.features.gazetteer import Gazetteer
-from sensetag.tagger.features.inputs import Inputs, usual_columns
-from sensetag.tagger.learners import first_sense
-from sensetag.tagger.learners.paper import features_of
-from sensetag.tagger.learners.task import labels_of
+from sensetag.tagger.features.inputs import Inputs
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.model import Model
-from sensetag.tagger.training import RESOURCES, SYSTEMS, train
-
-if TYPE_CHECKING:
-    from sensetag.wordspace.space import Space
+from sensetag.tagger.systems import TRAINABLE, paper
+from sensetag.tagger.systems.task import labels_of
+from sensetag.tagger.training import check_languages, train
+from sensetag.wordspace.space import Space
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Run:
-    """A system with the resources that it gets. `space` is a name given to `compare`."""
+    """A system with the resources that it gets.
+
+    Attributes:
+        space: The name that a space was given to `compare` under.
+        without: The number of the paper's feature that is left out.
+        is_given: Whether it is a trained model or a set of predictions, whose name is `system`.
+    """
 
     system: str
     lexicon: bool = False
     space: str | None = None
     gazetteers: bool = False
-    # The number of the paper's feature that is left out.
     without: int | None = None
-    # A trained model or a set of predictions, whose name is `system`.
     is_given: bool = False
 
     @property
     def name(self) -> str:
-        # Only `linear` runs both with and without the lexicon.
-        lexicon = self.lexicon and self.system == "linear"
-        parts = (self.system, "lexicon" * lexicon, self.space, "gazetteer" * self.gazetteers)
-        return " + ".join(filter(None, parts)) + (f" without {self.without}" * bool(self.without))
+        """Such as `linear + lexicon + pages`. A lexicon that a system always gets is unnamed."""
+        parts = [self.system]
+        if self.lexicon and _also_runs_closed(self.system):
+            parts.append("lexicon")
+        if self.space:
+            parts.append(self.space)
+        if self.gazetteers:
+            parts.append("gazetteer")
+        name = " + ".join(parts)
+        return f"{name} without {self.without}" if self.without else name
 
     @property
     def is_closed(self) -> bool:
-        """Whether it learns from the training corpus alone. An encoder was pretrained on more."""
-        has_resource = self.lexicon or self.space or self.gazetteers
-        return not (has_resource or self.is_given or self.system == "encoder")
+        """Whether it learns from the training corpus alone."""
+        if self.is_given or TRAINABLE[self.system].is_pretrained:
+            return False
+        return not (self.lexicon or self.space or self.gazetteers)
+
+    @property
+    def control(self) -> Run | None:
+        """The same run without its space, if it has a space and all its features."""
+        return replace(self, space=None) if self.space and not self.without else None
+
+
+def _also_runs_closed(system: str) -> bool:
+    """Return whether a system that takes a lexicon also enters the closed track without it."""
+    return TRAINABLE[system].lexicon == "optional" and not TRAINABLE[system].is_pretrained
 
 
 def plan(
     systems: Sequence[str], lexicon: bool, spaces: Sequence[str], gazetteers: bool = False
 ) -> list[Run]:
-    """The runs of `systems`, or of all but `encoder` that the resources allow if none is named."""
+    """Return the runs of `systems`, closed ones first. A run with a space follows its control.
+
+    With no `systems`, these are all that are not pretrained and that the resources allow.
+
+    >>> [run.name for run in plan(["open-svm"], lexicon=True, spaces=["pages"])]
+    ['open-svm', 'open-svm + pages']
+    """
+    defaults = [name for name, system in TRAINABLE.items() if not system.is_pretrained]
     runs = []
-    for system in systems or [system for system in SYSTEMS if system != "encoder"]:
-        uses = RESOURCES[system]
-        lacks_lexicon = uses.lexicon == "required" and not lexicon
-        if lacks_lexicon or (uses.space == "required" and not spaces):
-            remedy = "--lexicon, such as wordnet" if lacks_lexicon else "--space NAME=DIR"
+    for name in systems or defaults:
+        system = TRAINABLE[name]
+        if system.lexicon == "required" and not lexicon:
             if systems:
-                raise SensetagError(f"{system} needs a resource: give {remedy}")
-            logger.info("%s is left out: it needs %s", system, remedy)
+                problem = f"{name} needs a lexicon: give "
+                raise SensetagError(problem, Option("lexicon"), ", such as wordnet")
+            logger.info("%s is left out: it needs a lexicon, such as wordnet", name)
             continue
-        run = Run(system, lexicon and uses.lexicon != "never")
-        if system == "linear":
-            runs += [Run(system), run]
-        takes_spaces = spaces and uses.space != "never"
-        richest = [replace(run, space=space) for space in spaces] if takes_spaces else [run]
-        runs += richest
-        if gazetteers and uses.gazetteer != "never":
-            runs += [replace(each, gazetteers=True) for each in richest]
+        if _also_runs_closed(name):
+            runs.append(Run(name))
+        variants = [Run(name, lexicon=lexicon and system.lexicon != "never")]
+        if system.space != "never":
+            variants += [replace(variants[0], space=space) for space in spaces]
+        runs += variants
+        if gazetteers and system.gazetteers != "never":
+            runs += [replace(run, gazetteers=True) for run in variants]
     return sorted(dict.fromkeys(runs), key=lambda run: not run.is_closed)
 
 
-@dataclass
-class Trainer:
-    """Holds the resources of a comparison, and gives each run its share of them."""
+@dataclass(frozen=True)
+class RunResources:
+    """The resources of a comparison, of which each run gets its share.
+
+    Attributes:
+        columns: The columns of the corpus that every run reads.
+    """
 
     lexicon: Lexicon | None
     spaces: Mapping[str, Space]
     gazetteers: Sequence[Gazetteer]
-    use: Sequence[str] | None
-    progress: Progress
-    notes: list[str] = field(default_factory=list)
+    columns: Sequence[str]
 
     def choose_runs(
         self,
@@ -94,40 +119,72 @@ class Trainer:
         training: Sequence[Sentence],
         test: Sequence[Sentence],
         ablate: bool,
-    ) -> list[Run]:
-        """Those of `plan` that the corpus allows, then each without each of its features."""
-        runs = plan(systems, self.lexicon is not None, list(self.spaces), bool(self.gazetteers))
-        self.use = usual_columns(training) if self.use is None else self.use
-        inputs = Inputs.fit(training, self.use)
-        # A test corpus that the models cannot read is refused before any training.
+    ) -> tuple[list[Run], list[str]]:
+        """Return the runs of `plan` that the corpus allows, and a note on each that it does not.
+
+        Whatever would stop a later run is refused here, before any training.
+        """
+        planned = plan(systems, self.lexicon is not None, list(self.spaces), bool(self.gazetteers))
+        inputs = Inputs.fit(training, self.columns)
         inputs.word_types(test)
-        if self.lexicon and (baseline := Run("first-sense", lexicon=True)) in runs:
-            classes = {label[2:] for label in labels_of(training)}
-            if obstacle := first_sense.obstacle(inputs, classes, self.lexicon):
-                if systems:
-                    raise SensetagError(f"{obstacle}: leave it out of --system")
-                runs.remove(baseline)
-                self.notes.append(f"{obstacle}, so it is left out.")
-                logger.info("%s", self.notes[-1])
+        classes = {label[2:] for label in labels_of(training)}
+        runs = []
+        notes = []
+        for run in planned:
+            obstacle = paper.obstacle(run.system, inputs, classes, self.lexicon)
+            if not obstacle:
+                runs.append(run)
+            elif systems:
+                raise SensetagError(f"{obstacle}: leave it out of the systems")
+            else:
+                notes.append(f"{obstacle}, so it is left out.")
+                logger.info("%s", notes[-1])
+
+        for run in runs:
+            check_languages(training, self._lexicon_of(run), self._space_of(run))
         given = {"lexicon": self.lexicon, "space": self.spaces, "gazetteers": self.gazetteers}
         for name, resource in given.items():
             if resource and not any(getattr(run, name) for run in runs):
                 logger.info("none of these systems uses the %s", name)
         if ablate:
-            runs += [
-                replace(run, without=n) for run in runs for n in features_of(run.system, inputs)
-            ]
-        return runs
+            runs += _ablations(runs, inputs)
+        return runs, notes
 
-    def train(self, run: Run, sentences: Sequence[Sentence], seed: int) -> Model:
+    def train(
+        self, run: Run, sentences: Sequence[Sentence], seed: int, progress: Progress
+    ) -> Model:
+        def named_progress(stage: str, done: float, total: float | None) -> None:
+            progress(f"{run.name}: {stage}", done, total)
+
         return train(
             sentences,
             run.system,
-            lexicon=self.lexicon if run.lexicon else None,
-            space=self.spaces[run.space] if run.space else None,
+            lexicon=self._lexicon_of(run),
+            space=self._space_of(run),
             gazetteers=self.gazetteers if run.gazetteers else (),
-            use=self.use,
+            use=self.columns,
             without=[run.without] if run.without else (),
             seed=seed,
-            progress=lambda stage, *amounts: self.progress(f"{run.name}: {stage}", *amounts),
+            progress=named_progress,
         )
+
+    def _lexicon_of(self, run: Run) -> Lexicon | None:
+        return self.lexicon if run.lexicon else None
+
+    def _space_of(self, run: Run) -> Space | None:
+        return self.spaces[run.space] if run.space else None
+
+
+def _ablations(runs: Sequence[Run], inputs: Inputs) -> list[Run]:
+    """Return each run without each of the paper's features in turn. Controls stay whole."""
+    controls = {run.control for run in runs}
+    ablations = [
+        replace(run, without=number)
+        for run in runs
+        if run not in controls
+        for number in paper.features_of(run.system, inputs, has_space=bool(run.space))
+    ]
+    if not ablations:
+        names = ", ".join(paper.LAST_FEATURE)
+        raise SensetagError(Option("ablate"), f" needs one of the paper's systems: {names}")
+    return ablations

@@ -1,13 +1,21 @@
 from dataclasses import replace
 from statistics import mean, stdev
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sensetag.core.errors import SensetagError
 from sensetag.corpora.sentence import Sentence
-from sensetag.tagger.comparison import compare, plan
+from sensetag.tagger.comparison import compare
+from sensetag.tagger.comparison.experiment import Experiment
+from sensetag.tagger.comparison.runs import plan
+from sensetag.tagger.model import Model
 from sensetag.tagger.scoring import score
+from sensetag.tagger.systems import TRAINABLE
 from sensetag.tagger.training import train
+from sensetag.wordspace.space import Space
 
 
 def names(runs):
@@ -17,11 +25,11 @@ def names(runs):
 def test_resources_go_only_to_systems_that_use_them():
     runs = plan(["open-svm", "linear", "closed-chunker", "open-chunker"], True, ["a", "b"])
     assert names(runs) == [
-        *("linear", "closed-chunker", "open-svm + a", "open-svm + b", "linear + lexicon"),
-        *("linear + lexicon + a", "linear + lexicon + b", "open-chunker"),
+        *("linear", "closed-chunker", "open-svm", "open-svm + a", "open-svm + b"),
+        *("linear + lexicon", "linear + lexicon + a", "linear + lexicon + b", "open-chunker"),
     ]
-    assert [run.lexicon for run in runs] == [False] * 2 + [True] * 6
-    assert [run.is_closed for run in runs] == [True] * 2 + [False] * 6
+    assert [run.lexicon for run in runs] == [False] * 2 + [True] * 7
+    assert [run.is_closed for run in runs] == [True] * 2 + [False] * 7
 
 
 def test_by_default_every_system_that_can_run_does():
@@ -94,7 +102,87 @@ def test_each_feature_that_the_columns_allow_is_left_out(corpus, lexicon, space)
     resources = {"lexicon": lexicon, "spaces": {"s": space}, "use": ["form"]}
     found = compare(corpus, corpus, "open-svm", ablate=True, samples=10, **resources)
     assert [result.run.without for result in found.ablations] == [1, 2, 4, 6, 7, 8]
-    assert {earlier for earlier, _ in found.differences} == {"open-svm + s"}
+    assert [earlier for earlier, _ in found.differences] == ["open-svm"] + ["open-svm + s"] * 6
+
+
+@given(st.lists(st.sampled_from(list(TRAINABLE))), st.booleans())
+def test_every_run_with_a_space_comes_after_its_control(systems, gazetteers):
+    runs = plan(systems, True, ["a", "b"], gazetteers)
+    assert len(set(names(runs))) == len(runs)
+    for position, run in enumerate(runs):
+        assert not run.space or replace(run, space=None) in runs[:position]
+
+
+@pytest.fixture(scope="module")
+def unseen_words():
+    """Each word occurs once, so only a space that knows its class can tell it."""
+    words = [f"{first}{second}x" for first in "abcdefghijkl" for second in "abcdefghij"]
+    classes = np.random.default_rng(0).integers(2, size=len(words))
+    sentences = [
+        Sentence(["a", word], labels=["O", f"B-class{number}"])
+        for word, number in zip(words, classes, strict=True)
+    ]
+    noise = np.random.default_rng(1).normal(size=(len(words), 2))
+    spaces = {
+        "useful": Space(words, np.eye(2, dtype=np.float32)[classes]),
+        "noise": Space(words, noise.astype(np.float32)),
+    }
+    return sentences[:60], sentences[60:], spaces
+
+
+def test_only_a_space_that_knows_something_is_credited_with_a_gain(unseen_words, lexicon):
+    training, test, spaces = unseen_words
+    training = [*training, Sentence(["dog"], labels=["O"])]
+    found = compare(training, test, "open-svm", lexicon=lexicon, spaces=spaces, samples=500)
+    useful, noise = found.space_effects
+    assert useful.control is noise.control is found.results[0]
+    assert (useful.control.run.name, useful.result.run.name) == ("open-svm", "open-svm + useful")
+    assert useful.difference.f1 == pytest.approx(useful.result.f1 - useful.control.f1)
+    assert useful.difference.f1 > 25 and useful.difference.p_corrected < 0.05
+    assert noise.difference.p_corrected > 0.05
+
+
+def test_a_curve_trains_every_system_on_the_same_nested_samples(unseen_words):
+    training, _, spaces = unseen_words
+    options = {"spaces": {"useful": spaces["useful"]}, "seeds": 2, "samples": 200}
+    # Scored on the corpus itself, the unseen spans tell which sentences a sample left out.
+    found = compare(training, training, "linear", sizes=[30, 10, 60], **options)
+    assert [(point.sentences, point.tokens) for point in found.curve] == [
+        (10, 20),
+        (30, 60),
+        (60, 120),
+    ]
+    for point in found.curve:
+        assert {result.unseen.gold for result in point.results} == {60 - point.sentences}
+        (effect,) = point.space_effects
+        assert effect.difference.f1 == pytest.approx(point.results[1].f1 - point.results[0].f1)
+    assert found.curve[-1].results == found.results
+    assert found.curve[0].space_effects[0].difference.f1 > 0
+
+    whole = Experiment.create(training, training, None, None, False)
+    small, large, other = (
+        {sentence.forms[1] for sentence in whole.sampled(size, seed).training_sets[0]}
+        for size, seed in [(10, 0), (30, 0), (10, 1)]
+    )
+    assert small < large and small != other
+
+
+def test_kept_models_give_the_scored_labels(corpus, tmp_path):
+    found = compare(corpus[:5], corpus, "closed-chunker", keep=tmp_path, sizes=3, seeds=[4, 5])
+    trials = [trial for point in found.curve for trial in point.results[0].trials]
+    assert [trial.models[0].name.removeprefix("closed-chunker") for trial in trials] == [
+        *("-size3-seed4", "-size3-seed5", "-seed4", "-seed5")
+    ]
+    for trial in trials:
+        assert Model.load(trial.models[0]).label(corpus) == trial.predicted
+    (result,) = compare(corpus, systems="closed-chunker", folds=2, keep=tmp_path).results
+    assert result.trials[0].models == [tmp_path / f"closed-chunker-fold{n}" for n in (1, 2)]
+
+
+def test_a_sample_that_is_too_small_to_train_on_names_the_option():
+    corpus = [Sentence(["a"], labels=["O"])] * 50 + [Sentence(["b"], labels=["B-x"])]
+    with pytest.raises(SensetagError, match=r"sample of 1 sentence.*raise `sizes`"):
+        compare(corpus, corpus, "closed-chunker", sizes=1)
 
 
 @pytest.mark.parametrize(
@@ -109,6 +197,9 @@ def test_each_feature_that_the_columns_allow_is_left_out(corpus, lexicon, space)
         ({"systems": [[["O"]]]}, "Give labels as predictions="),
         ({"predictions": {"short": [["O"]]}}, "'short' do not line up"),
         ({"systems": "linear", "ablate": True}, "one of the paper's systems"),
+        ({"sizes": [0]}, "`sizes` takes a whole number from 1 up"),
+        ({"sizes": [10, 61]}, "only 60 to train on"),
+        ({"predictions": {"p": []}, "keep": "models"}, "`keep` needs a system to train"),
         ({"classes": "nouns"}, "no span has the class 'nouns'"),
     ],
 )

@@ -1,9 +1,9 @@
 import pytest
 
-from sensetag.tagger.scoring import Counts
+from sensetag.tagger.scoring import SpanCounts
 from sensetag.tagger.scoring.bootstrap import paired_bootstrap
 
-RIGHT, WRONG = Counts(1, 1, 1), Counts(1, 1, 0)
+RIGHT, WRONG = SpanCounts(1, 1, 1), SpanCounts(1, 1, 0)
 
 
 def difference_of(earlier, later, samples=500):
@@ -16,7 +16,7 @@ def with_right(count, of=20):
 
 
 def test_equal_systems_do_not_differ():
-    system = [[RIGHT, WRONG, Counts()] * 10]
+    system = [[RIGHT, WRONG, SpanCounts()] * 10]
     difference = difference_of(system, system)
     assert (difference.f1, difference.low, difference.high, difference.p) == (0, 0, 0, 1)
 
@@ -51,3 +51,14 @@ def test_pairs_are_corrected_for_their_number_and_the_seed_fixes_the_result():
     assert [each.f1 for each in differences] == pytest.approx([25, -25, -50])
     assert differences[2].p_corrected == pytest.approx(3 * differences[2].p)
     assert differences == paired_bootstrap(systems, pairs, samples=300, seed=1)
+
+
+def test_paired_seeds_cancel_what_both_systems_owe_to_the_seed():
+    systems = {
+        name: [with_right(right + lead, 1000) for right in (300, 500, 700)]
+        for name, lead in {"a": 0, "b": 30}.items()
+    }
+    (unpaired,) = paired_bootstrap(systems, [("a", "b")], 500)
+    (paired,) = paired_bootstrap(systems, [("a", "b")], 500, paired_seeds=True)
+    assert paired.f1 == unpaired.f1 == pytest.approx(3)
+    assert paired.p < 0.01 and unpaired.p > 0.5

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sensetag.core.errors import SensetagError
 from sensetag.corpora.labels import chunks, to_iob2
 from sensetag.corpora.sentence import Sentence
-from sensetag.tagger.scoring import Counts, score
+from sensetag.tagger.scoring import SpanCounts, score
 
 LABELS = st.sampled_from(["O", "B-noun.act", "I-noun.act", "B-adj.all", "I-adj.all"])
 SENTENCES = st.lists(st.lists(st.tuples(LABELS, LABELS), min_size=1, max_size=8), max_size=5)
@@ -24,11 +24,11 @@ def test_a_span_needs_its_class_and_both_boundaries():
         "B-noun.act I-noun.act O B-verb.body B-adj.all B-noun.time",
         "B-noun.act O O B-verb.body B-adj.all O",
     )
-    assert scores.overall == Counts(gold=4, predicted=3, correct=2)
+    assert scores.overall == SpanCounts(gold=4, predicted=3, correct=2)
     assert scores.overall.precision == pytest.approx(200 / 3)
     assert scores.overall.recall == 50
     assert scores.overall.f1 == pytest.approx(400 / 7)
-    assert scores.nouns_and_verbs == Counts(gold=3, predicted=2, correct=1)
+    assert scores.nouns_and_verbs == SpanCounts(gold=3, predicted=2, correct=1)
     assert scores.classes["noun.time"].f1 == 0
     assert scores.accuracy == pytest.approx(400 / 6)
     assert scores.class_accuracy == 75
@@ -43,7 +43,7 @@ def test_ill_formed_spans_are_read_as_conlleval_does_and_counted():
 
 def test_bioes_is_not_scored_as_iob2():
     scores = score_one("S-a S-a B-a I-a E-a", "B-a B-a B-a I-a I-a")
-    assert scores.overall == Counts(3, 3, 3)
+    assert scores.overall == SpanCounts(3, 3, 3)
     assert scores.accuracy == 100
     assert scores.schemes == {"gold": "BIOES", "predicted": "IOB2"}
     assert scores.ill_formed == {"gold": 0, "predicted": 0}
@@ -58,7 +58,7 @@ def test_gold_labels_in_iob1_are_not_ill_formed():
 
 def test_only_spans_wholly_on_unannotated_tokens_are_ignored():
     scores = score_one("_ _ B-a _ _ B-b", "B-a I-a B-a O B-b I-b")
-    assert scores.overall == Counts(gold=2, predicted=2, correct=1)
+    assert scores.overall == SpanCounts(gold=2, predicted=2, correct=1)
     assert (scores.ignored_spans, scores.unannotated_tokens, scores.tokens) == (1, 4, 2)
     assert scores.ignored_share == pytest.approx(100 / 3)
     assert (scores.accuracy, scores.class_accuracy) == (50, 100)
@@ -70,7 +70,7 @@ def test_dimsum_counts_first_tokens_of_nouns_and_verbs():
         "B-verb.motion O B-adj.all B-noun.act I-noun.act",
         dimsum=True,
     )
-    assert scores.overall == Counts(gold=2, predicted=2, correct=1)
+    assert scores.overall == SpanCounts(gold=2, predicted=2, correct=1)
 
 
 @pytest.mark.parametrize("predicted", [[["O"]], [["O", "O"], ["O"]], []])
@@ -103,7 +103,7 @@ def test_the_scheme_does_not_change_the_spans(sentences):
 
 def test_bilou_is_a_scheme_of_its_own():
     scores = score_one("B-PER L-PER O U-LOC U-LOC", "B-PER I-PER O B-ORG B-LOC")
-    assert (scores.overall, scores.accuracy) == (Counts(3, 3, 2), 80)
+    assert (scores.overall, scores.accuracy) == (SpanCounts(3, 3, 2), 80)
     assert scores.schemes == {"gold": "BILOU", "predicted": "IOB2"}
     assert scores.ill_formed == {"gold": 0, "predicted": 0}
 
@@ -111,7 +111,11 @@ def test_bilou_is_a_scheme_of_its_own():
 def test_either_of_two_gold_classes_is_right():
     scores = score_one("B-a|b I-a|b B-a|b B-a|b _", "B-b I-b B-a B-c O")
     assert scores.class_accuracy == pytest.approx(200 / 3)
-    assert scores.classes == {"a": Counts(2, 1, 1), "b": Counts(1, 1, 1), "c": Counts(0, 1, 0)}
+    assert scores.classes == {
+        "a": SpanCounts(2, 1, 1),
+        "b": SpanCounts(1, 1, 1),
+        "c": SpanCounts(0, 1, 0),
+    }
     assert score_one("B-a|b", "B-a|b").overall.f1 == 100
 
 
@@ -123,7 +127,7 @@ def test_macro_f_weighs_each_class_alike():
 def test_other_classes_than_the_chosen_count_as_outside():
     sides = "B-noun.act B-verb.body B-verb.social O", "B-noun.act B-verb.body B-noun.act B-adj.all"
     scores = score_one(*sides, classes="Noun, verb.body")
-    assert (scores.overall, scores.left_out) == (Counts(2, 3, 2), Counts(1, 1, 0))
+    assert (scores.overall, scores.left_out) == (SpanCounts(2, 3, 2), SpanCounts(1, 1, 0))
     assert scores.accuracy == 75
     with pytest.raises(SensetagError, match="no span has the class 'nouns'"):
         score_one(*sides, classes=["nouns"])
