@@ -44,7 +44,7 @@ for tokens in WikiCorpus(sys.argv[1], processes=2, dictionary={}).get_texts():
 
 
 def copies_of(sample, pages):
-    """The pages without end, each time under new titles and with some new words."""
+    """Yield the pages without end, each time under new titles and with some new words."""
     texts = (article.text for article in read_documents([sample]))
     counts = Counter(word for text in texts for word in split_words(text))
     rare = [word.encode() for word, times in counts.items() if times == 1 and word.isalpha()]
@@ -63,10 +63,11 @@ def copies_of(sample, pages):
 
 
 def write_dump(sample, path, megabytes):
-    """Writes at least so many megabytes of XML, and notes how many beside the dump."""
+    """Write at least so many megabytes of XML, and note how many beside the dump."""
     with open_bytes(sample) as stream:
         xml = stream.read()
-    header, pages = xml[: xml.index(b"<page>")], re.findall(rb"<page>.*?</page>\n", xml, re.DOTALL)
+    header = xml[: xml.index(b"<page>")]
+    pages = re.findall(rb"<page>.*?</page>\n", xml, re.DOTALL)
     copies = copies_of(sample, pages)
     written = 0
     with path.open("wb") as dump:
@@ -90,7 +91,8 @@ def prepare(work, sample, megabytes):
 
 def compare(small, large, outputs):
     def run(name, dump, command):
-        usage, size = measure(command), size_of(dump)
+        usage = measure(command)
+        size = size_of(dump)
         times = f"{usage.seconds:.1f} | {usage.cpu_seconds:.1f} | {size / usage.seconds:.1f}"
         print(f"| {name} | {size:.0f} | {times} | {usage.megabytes:.0f} |", flush=True)
         return usage
@@ -107,9 +109,12 @@ def compare(small, large, outputs):
 
     print("| Run | MB of XML | Seconds | CPU seconds | MB a second | Largest process, MB |")
     print("|---|--:|--:|--:|--:|--:|")
-    tenth, one_job, two_jobs = index(small, 1), index(large, 1), index(large, 2)
+    tenth = index(small, 1)
+    one_job = index(large, 1)
+    two_jobs = index(large, 2)
     peer = run("WikiCorpus, 2 processes", large, [sys.executable, "-c", WIKICORPUS, large])
-    tenth_space, whole_space = space(small), space(large)
+    tenth_space = space(small)
+    whole_space = space(large)
     ceiling = gain_of_two_cores(tenth, [indexing(small, 1, name) for name in "ab"])
     ratios = {
         "WikiCorpus's CPU time against ours, both on 2 cores": peer.cpu_seconds

@@ -23,13 +23,15 @@ def write_start(sources, path, tokens):
     with path.open("w", encoding="utf-8") as lines:
         for article in read_documents(sources):
             print(json.dumps(article._asdict()), file=lines)
-            if (tokens := tokens - len(split_words(article.text))) <= 0:
+            tokens -= len(split_words(article.text))
+            if tokens <= 0:
                 return
 
 
 def build(sources, folder, memory):
-    """Prints a row, and returns the number of tokens and what the two runs used."""
-    index, space = folder / "index", folder / "window"
+    """Print a row, and return the number of tokens and what the two runs used."""
+    index = folder / "index"
+    space = folder / "window"
     indexing = measure([*SENSETAG, "index", *sources, "-o", index, "--jobs", 1])
     options = ["--context", "window", "--min-count", 1, "--memory", memory, "--jobs", 1]
     window = measure([*SENSETAG, "space", "build", index, "-o", space, *options])
