@@ -34,7 +34,7 @@ def cut_passages(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     """Yield runs of sentences that are each labelled in one call.
 
     A document is cut by its own token count alone, so its labels do not depend on what precedes
-    it or on how it was read. Short documents of one file share a passage.
+    it or on how it was read. Short documents share a passage.
     """
     passage: list[Sentence] = []
     passage_tokens = 0
@@ -43,8 +43,7 @@ def cut_passages(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
         if passage and _share_document(passage[-1], sentence):
             is_full = document_tokens >= PASSAGE_TOKENS
         else:
-            is_other_file = bool(passage) and passage[-1].source != sentence.source
-            is_full = is_other_file or passage_tokens >= PASSAGE_TOKENS
+            is_full = passage_tokens >= PASSAGE_TOKENS
             document_tokens = 0
         if is_full:
             yield passage

@@ -10,6 +10,7 @@ import numpy as np
 from sensetag.core.arrays import Floats, Integers, sentence_slices
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.contexts import context_numbers, document_numbers
+from sensetag.tagger.decoder import Scores
 from sensetag.tagger.features.batch import lengths_of
 from sensetag.tagger.names import NamePool
 from sensetag.tagger.senses import SenseScores
@@ -74,15 +75,22 @@ def label_sentences(
             calibrated = scores.at() / np.float32(tagger.temperature)
             marginals = decoder.marginals(calibrated, batch.lengths)
             labelling.class_probabilities[tokens] = decoder.by_class(marginals)
-        # This comes last, since it overwrites the scores.
         if labelling.confidences is not None:
-            confidences = decoder.confidences(path, scores, batch.lengths, tagger.temperature)
-            labelling.confidences[tokens] = confidences
+            labelling.confidences[tokens] = _confidences(tagger, path, scores, batch.lengths)
 
     names.settle(labelling.path, labelling.confidences, labelling.class_probabilities)
     if sense_scores:
         _choose_senses(labelling, sense_scores, len(decoder.classes))
     return labelling
+
+
+def _confidences(tagger: Tagger, path: Integers, scores: Scores, lengths: Integers) -> Floats:
+    """Return the probability of each label of `path`. The `scores` may be overwritten."""
+    if not tagger.scorer.reads_context:
+        return tagger.decoder.confidences(path, scores, lengths, tagger.temperature)
+    # In float32, a matrix product rounds a row by its place, which depends on what was cached.
+    calibrated = scores.at().astype(np.float64) / tagger.temperature
+    return tagger.decoder.marginals(calibrated, lengths)[np.arange(len(path)), path]
 
 
 def _choose_senses(

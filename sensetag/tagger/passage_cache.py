@@ -1,9 +1,13 @@
-"""Keeps a slow model's labels on disk, so that a text is tagged once for all later commands."""
+"""Keeps a slow model's labels on disk, so that a text is tagged once for all later commands.
+
+An entry is one document's part of a passage, so a table's rows are found in any selection of them.
+"""
 
 import hashlib
 import json
-import zlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -14,33 +18,39 @@ from sensetag.tagger.contexts import context_numbers, document_numbers
 from sensetag.tagger.features import Features
 from sensetag.tagger.labelling import Labelling
 
-_CACHE = Cache("labels")
+_CACHE = Cache("labelled documents")
+
+Sentences = Sequence[Sentence]
 
 
 def cached_labelling(
     model_identity: object,
     features: Features,
-    passage: Sequence[Sentence],
-    label: Callable[[Sequence[Sentence]], Labelling],
+    passage: Sentences,
+    label: Callable[[Sentences], Labelling],
 ) -> Labelling:
-    """Return `label(passage)`, which has confidences, from the cache if it is there."""
+    """Return `label(passage)`, which has confidences, but label only what is not in the cache."""
+    starts = np.flatnonzero(np.diff(document_numbers(passage), prepend=0)).tolist()
+    documents = [passage[start:stop] for start, stop in pairwise([*starts, len(passage)])]
     lexicon = features.lexicon
-    request = (
-        __version__,
-        model_identity,
-        # A lexicon that comes from the installed wordnets can change under one model.
-        lexicon and (lexicon.name, len(lexicon.sense_classes)),
-        list(features.inputs.word_types(passage)),
-        list(map(len, passage)),
-        document_numbers(passage).tolist(),
-        context_numbers(passage).tolist(),
-    )
-    key = hashlib.sha256(ascii(request).encode()).digest()
-    if content := _CACHE.get(key):
-        return _decode(_encipher(content, key))
-    labelling = label(passage)
-    _CACHE.put(key, _encipher(_encode(labelling), key))
-    return labelling
+    # A lexicon that comes from the installed wordnets can change under one model.
+    identity = (__version__, model_identity, lexicon and len(lexicon.sense_classes))
+    keys = [_key(identity, features, document) for document in documents]
+
+    stored = zip(keys, _CACHE.get_many(keys), strict=True)
+    entries = {key: _encipher(content, key) for key, content in stored if content}
+    missing = {key: each for key, each in zip(keys, documents, strict=True) if key not in entries}
+    if missing:
+        new_entries = dict(zip(missing, _entries(list(missing.values()), label), strict=True))
+        _CACHE.put_many({key: _encipher(entry, key) for key, entry in new_entries.items()})
+        entries |= new_entries
+    return _joined([entries[key] for key in keys])
+
+
+def _key(identity: object, features: Features, document: Sentences) -> bytes:
+    words = list(features.inputs.word_types(document))
+    layout = (list(map(len, document)), context_numbers(document).tolist())
+    return hashlib.sha256(ascii((identity, words, layout)).encode()).digest()
 
 
 def _encipher(content: bytes, key: bytes) -> bytes:
@@ -52,16 +62,34 @@ def _encipher(content: bytes, key: bytes) -> bytes:
     return (np.frombuffer(content, np.uint8) ^ np.frombuffer(stream, np.uint8)).tobytes()
 
 
-def _encode(labelling: Labelling) -> bytes:
-    """Return a line of JSON for the senses, then the numbers as rows of float32, compressed."""
-    arrays = (labelling.path, labelling.confidences, labelling.sense_confidences)
-    numbers = np.array([array for array in arrays if array is not None], np.float32)
-    return zlib.compress(json.dumps(labelling.senses).encode() + b"\n" + numbers.tobytes(), 1)
+def _entries(
+    documents: Sequence[Sentences], label: Callable[[Sentences], Labelling]
+) -> list[bytes]:
+    """Return for each document a line of JSON with its senses, then a row of float32 a token."""
+    # Numbered afresh, two documents of one name stay apart though none now lies between them.
+    sentences = [
+        replace(sentence, document=str(number))
+        for number, document in enumerate(documents)
+        for sentence in document
+    ]
+    labelling = label(sentences)
+    columns = (labelling.path, labelling.confidences, labelling.sense_confidences)
+    rows = np.column_stack([each for each in columns if each is not None]).astype(np.float32)
+    ends = np.cumsum([sum(map(len, document)) for document in documents]).tolist()
+    entries = []
+    for start, stop in pairwise([0, *ends]):
+        senses = None if labelling.senses is None else labelling.senses[start:stop]
+        entries.append(json.dumps(senses).encode() + b"\n" + rows[start:stop].tobytes())
+    return entries
 
 
-def _decode(content: bytes) -> Labelling:
-    names, _, numbers = zlib.decompress(content).partition(b"\n")
-    senses = json.loads(names)
-    rows = np.frombuffer(numbers, np.float32).reshape(2 if senses is None else 3, -1)
-    sense_confidences = None if senses is None else rows[2]
-    return Labelling(rows[0].astype(np.int64), rows[1], None, senses, sense_confidences)
+def _joined(entries: Sequence[bytes]) -> Labelling:
+    lines, numbers = zip(*(entry.split(b"\n", 1) for entry in entries), strict=True)
+    senses = list(map(json.loads, lines))
+    has_senses = senses[0] is not None
+    rows = np.frombuffer(b"".join(numbers), np.float32).reshape(-1, 3 if has_senses else 2)
+    labelling = Labelling(rows[:, 0].astype(np.int64), rows[:, 1])
+    if has_senses:
+        labelling.senses = list(chain.from_iterable(senses))
+        labelling.sense_confidences = rows[:, 2]
+    return labelling

@@ -108,10 +108,8 @@ def test_a_row_gets_the_same_scores_alone_and_in_any_batch(english):
     rows = [Sentence(text.split()) for text in texts]
     alone = np.vstack([english.scores([row]) for row in rows])
     assert np.array_equal(english.scores(rows), alone)
-    spans = [[(s.tokens, s.sense) for s in english.tag(text)[0].spans] for text in texts]
-    assert [
-        [(s.tokens, s.sense) for s in each[0].spans] for each in english.tag_many(texts)
-    ] == spans
+    one_by_one = [answers(english.tag(text)) for text in texts]
+    assert list(map(answers, english.tag_many(texts))) == one_by_one
 
 
 def test_threads_change_nothing(english):
@@ -144,6 +142,20 @@ def test_a_text_is_tagged_once_and_not_kept(english, monkeypatch, tmp_path):
     for model, texts in ((english, STORY[1:]), (replace(english, temperature=2), STORY)):
         with pytest.raises(TypeError):
             list(model.annotate_blocks([document(texts)]))
+
+
+def test_rows_are_found_in_the_cache_in_any_selection(english, monkeypatch, tmp_path):
+    monkeypatch.setenv("SENSETAG_CACHE", str(tmp_path))
+
+    def tagged(texts):
+        rows = [Sentence(text.split(), document=f"row {n}") for n, text in enumerate(texts)]
+        return answers(*english.annotate_blocks([rows]))
+
+    expected = answers(english.tag(Sentence(text.split()) for text in STORY))
+    assert tagged(STORY[1:3]) == expected[1:3]
+    assert tagged([*STORY, STORY[0]]) == [*expected, expected[0]]
+    monkeypatch.setattr(type(english.scorer), "run", None)
+    assert tagged(STORY[::-2]) == expected[::-2]
 
 
 @pytest.mark.parametrize(
