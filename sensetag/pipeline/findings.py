@@ -18,7 +18,7 @@ from sensetag.analysis.counts import Counting, Passage, observe
 from sensetag.analysis.design import Design, Names, as_names, check_range
 from sensetag.analysis.groups import Grouping, Part, short_names
 from sensetag.core.errors import Option, SensetagError
-from sensetag.core.files import file_identity
+from sensetag.core.staging import file_identity
 from sensetag.corpora.formats.spreadsheet import read_table_or_sheet
 from sensetag.corpora.tables import table_in_memory
 from sensetag.corpora.tagged import Piece, Rendering, TaggedBlock
