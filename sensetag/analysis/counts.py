@@ -162,9 +162,11 @@ def _count_runs(
     span_bounds = pairwise(np.take(spans.span_bounds(), first_sentences).tolist())
     passages = []
     for (first_word, stop_word), (first, stop) in zip(word_bounds, span_bounds, strict=True):
-        own_starts = [(word - first_word, line) for word, line in starts[first:stop]]
-        words = stop_word - first_word
-        passages.append(Passage(words, keys[first:stop], own_starts, quotes[first:stop]))
+        passage = Passage(stop_word - first_word, keys[first:stop])
+        if with_starts:
+            own_starts = [(word - first_word, line) for word, line in starts[first:stop]]
+            passage = passage._replace(starts=own_starts, quotes=quotes[first:stop])
+        passages.append(passage)
     return passages
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from sensetag.core.errors import needs_extra
-from sensetag.reports.spreadsheet import FORMULA_SIGN, Rows, as_text, row_formatter, write_table
+from sensetag.reports.csv_output import FORMULA_SIGN, Rows, as_text, row_formatter, write_table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
