@@ -23,6 +23,8 @@ MAX_SEGMENTS = 1000
 _NUMBER = re.compile(r"[-+]?(?![1-9]\d{0,2},\d{3}$)(?:\d{1,20}(?:[.,]\d{1,20})?|\.\d{1,20})")
 _ISO_DATE = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d)(?:[ T].*)?)?")
 _CONDITION = re.compile(r"([^<>=]+?)(==?|!=|<=?|>=?)([^<>=].*|)", re.DOTALL)
+# Longer numbers, such as the ids of posts, lose digits as floats, and are compared as text.
+_MAX_EXACT_NUMBER = 1e15
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 # One value of a repeatable option, or several.
@@ -103,21 +105,21 @@ class Condition:
     def holds(self, cell: str) -> bool:
         if self.sign not in _ORDERS:
             return self.equals(cell) == (self.sign == "=")
-        if require_number(self.column, cell) is None:
-            return False
-        return bool(_ORDERS[self.sign](self._number(cell), parse_number(self.value)))
+        number = require_number(self.column, self._as_coarse_as_value(cell))
+        bound = parse_number(self.value)
+        return number is not None and bound is not None and _ORDERS[self.sign](number, bound)
 
     def equals(self, cell: str) -> bool:
-        number = self._number(cell)
-        if number is not None:
+        number = parse_number(self._as_coarse_as_value(cell))
+        if number is not None and abs(number) < _MAX_EXACT_NUMBER:
             return number == parse_number(self.value)
         return name_key(cell) == name_key(self.value)
 
-    def _number(self, cell: str) -> float | None:
-        """Return the cell's number. A date is cut to the value's year or month, if that is all."""
-        if _ISO_DATE.fullmatch(cell):
-            cell = cell[: max(len(self.value), len("2024"))]
-        return parse_number(cell)
+    def _as_coarse_as_value(self, cell: str) -> str:
+        """Return a date cut to its year or its month, if the value has no more."""
+        if not _ISO_DATE.fullmatch(cell):
+            return cell
+        return cell[: len(self.value) if _ISO_DATE.fullmatch(self.value) else len("2024")]
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,8 @@ class Sums:
             self.squared_counts - 2 * rate * self.counts_times_words + rate**2 * self.squared_words
         )
         correction = self.effective_units / (self.effective_units - 1)
-        return np.maximum(correction * squared_residuals / counts**2, 1 / counts)
+        variance: Values = np.maximum(correction * squared_residuals / counts**2, 1 / counts)
+        return variance
 
 
 def log_ratio(target: Sums, reference: Sums) -> Values:

@@ -267,7 +267,9 @@ def _choose_format(output: Path | None, to: str | None) -> str | None:
     check_ending(output, ".csv, which Excel opens, .tsv or .html")
     if to and to not in _FORMATS:
         raise SensetagError(f"cannot write {to!r}: ", Option("to"), f" takes {', '.join(_FORMATS)}")
-    return to or (output and _FORMAT_OF_SUFFIX.get(plain_name(output).suffix.lower()))
+    if to or not output:
+        return to
+    return _FORMAT_OF_SUFFIX.get(plain_name(output).suffix.lower())
 
 
 def _default_format(stream: IO[str]) -> str:
