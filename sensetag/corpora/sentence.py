@@ -190,12 +190,8 @@ For raw text, use the model's tag(text)
 
     def to_tokenlist(self) -> TokenList:
         """Return the sentence for the conllu library, with labels as `Supersense` in MISC."""
-        return hook("to_tokenlist")(self)
-
-    @property
-    def is_raw(self) -> bool:
-        """Whether the sentence was cut from raw text, and so has `text` and `offsets`."""
-        return self.text is not None and bool(self.offsets)
+        tokens: TokenList = hook("to_tokenlist")(self)
+        return tokens
 
     @property
     def tokens(self) -> list[Token]:
@@ -290,18 +286,14 @@ class Spans:
         sizes = map(sub, bounds[1:], bounds)
         return list(chain.from_iterable(map(repeat, count(), sizes)))
 
-    def words(self) -> list[tuple[str, ...]]:
-        """Return the forms of each span."""
-        words: list[tuple[str, ...]] = list(zip(self._at_starts(self.forms), strict=True))
-        for number, start, stop in self._multiword:
-            words[number] = tuple(self.forms[start:stop])
-        return words
-
     def lemmas(self) -> list[str]:
         """Return each span's dictionary form, in lower case."""
-        of_span = span_lemmatiser(self.sentences)
-        if of_span:
-            return list(map(" ".join, map(of_span, self.words(), self.supersenses)))
+        span_lemma = span_lemmatiser(self.sentences)
+        if span_lemma:
+            lemmas = list(map(span_lemma, self.supersenses, self._at_starts(self.forms)))
+            for number, start, stop in self._multiword:
+                lemmas[number] = span_lemma(self.supersenses[number], *self.forms[start:stop])
+            return lemmas
         by_token = list(chain.from_iterable(map(_token_lemmas, self.sentences)))
         lemmas = self._at_starts(by_token)
         for number, start, stop in self._multiword:
@@ -377,15 +369,13 @@ class TaggedText(list[Sentence]):
         return hook("html_fragment")(self) if self and self[0].labels else None
 
 
-def span_lemmatiser(
-    sentences: Sequence[Sentence],
-) -> Callable[[tuple[str, ...], str], Sequence[str]] | None:
-    """Return the function from a span's forms and class to its lemmas, if one model tagged all.
+def span_lemmatiser(sentences: Sequence[Sentence]) -> Callable[..., str] | None:
+    """Return the function from a span's class and forms to its lemma, if one model tagged all.
 
     That function caches its results, and need not go through the words between the spans.
     """
     lemmatisers = {sentence.lemmatiser for sentence in sentences}
-    return getattr(lemmatisers.pop(), "of_span", None) if len(lemmatisers) == 1 else None
+    return getattr(lemmatisers.pop(), "span_lemma", None) if len(lemmatisers) == 1 else None
 
 
 def _find_spans(labels: list[str], token_bounds: list[int]) -> tuple[list[str], dict[int, int]]:

@@ -44,7 +44,10 @@ Given: TypeAlias = "str | os.PathLike[str] | Mapping[str, str] | Corrections | N
 
 _PARTS_OF_SPEECH = ("noun.", "verb.", "adj.", "adv.")
 _LAYOUT = "Put a word or phrase, a tab or a comma, and a class (or O) on each line"
-_HEADINGS = "or head the columns `word` and `class`"
+_HEADER_ADVICE = "or head the columns `word` and `class`"
+# These name the columns of a header. They do not make one.
+_ENTRY_HEADINGS = ("word", "phrase", "term", "lemma", "text")
+_CLASS_HEADINGS = ("class", "supersense", "category", "label")
 _OWN_CLASS = re.compile(r"[^\W\d_][\w.-]*")
 _SYNSET = re.compile(r".+\.[nvasr]\.[0-9]{1,3}", re.IGNORECASE)
 # A hashtag is a word, so the sign of a comment stands alone.
@@ -429,7 +432,7 @@ def _read_rows(
         else:
             logger.info("%s: line %d is read as a header", path, row.line)
 
-    rows = []
+    rows: list[tuple[int, str, str]] = []
     for line, cells in [*table.titles, *body]:
         typed = _split_lone_cell(cells, known)
         is_first = not rows and not table.headers and line < body[-1].line
@@ -454,7 +457,7 @@ def _open_table(path: str, encoding: str, header: bool | None, known: Collection
     except InputError as error:
         if Option("header", True) not in error.problem:
             raise
-        raise InputError(path, error.line, *error.problem, f", {_HEADINGS}") from error
+        raise InputError(path, error.line, *error.problem, f", {_HEADER_ADVICE}") from error
 
 
 def _is_correction(known: Collection[str], cells: list[str]) -> bool:
@@ -462,7 +465,7 @@ def _is_correction(known: Collection[str], cells: list[str]) -> bool:
     cells = _split_lone_cell(cells, known)
     if any(cell.lower() in known or is_wildcard(cell) or _SYNSET.fullmatch(cell) for cell in cells):
         return True
-    if len(cells) != 2:
+    if len(cells) != 2 or cells[0].lower() in _ENTRY_HEADINGS:
         return False
     # Headings are spelt alike, as `bark` and `PET`, or `bark` and `my.pet`, are not.
     entry, name = cells
@@ -480,13 +483,13 @@ def _find_columns(table: Table) -> tuple[int, int]:
             for index, cells in enumerate(columns)
             if any(cell and not is_numeric(cell) for cell in cells)
         ]
-    entry_column = table.find("word", "phrase", "term", "lemma", "text")
-    class_column = table.find("class", "supersense", "category", "label")
+    entry_column = table.find(*_ENTRY_HEADINGS)
+    class_column = table.find(*_CLASS_HEADINGS)
     if entry_column is not None and class_column is not None:
         return entry_column, class_column
     if len(candidates) != 2:
         widest = max(table.sample, key=lambda row: len(trimmed(row.cells)))
-        problem = f"this is no correction. {_LAYOUT}, {_HEADINGS}"
+        problem = f"this is no correction. {_LAYOUT}, {_HEADER_ADVICE}"
         raise InputError(table.source, widest.line, problem)
     first, second = candidates
     holds_supersenses = [not set(cells).isdisjoint(SUPERSENSES) for cells in columns]

@@ -220,7 +220,7 @@ class PhraseList:
         piece_bounds = np.append(0, sizes.cumsum())
         token_bounds = np.cumsum([0, *map(len, numbered)])
 
-        matches = []
+        matches: list[Match] = []
         for size, firsts, phrases in self._trie.find(codes, np.diff(piece_bounds[token_bounds])):
             starts = piece_bounds.searchsorted(firsts)
             stops = piece_bounds.searchsorted(firsts + size)
@@ -230,20 +230,20 @@ class PhraseList:
             origins = token_bounds[owners]
             rows = np.column_stack([owners, starts - origins, stops - origins, phrases])
             matches += map(Match._make, rows[is_whole].tolist())
-        return sorted(matches, key=lambda m: (m.sentence, m.start, -m.stop, m.phrase))
+        return sorted(matches, key=lambda at: (at.sentence, at.start, -at.stop, at.phrase))
 
     def find_inflected(self, sentences: Sequence[Sentence]) -> list[Match]:
         """Return what `find` does, where a word also stands for its lemma under its label.
 
         So `see` finds `saw` as a verb of perception, but not as a tool.
         """
-        of_span = span_lemmatiser(sentences)
+        span_lemma = span_lemmatiser(sentences)
 
         def spellings(word: tuple[str, str]) -> Sequence[str]:
             form, label = word
-            if not of_span or label in (OUTSIDE, UNANNOTATED):
+            if not span_lemma or label in (OUTSIDE, UNANNOTATED):
                 return (form,)
-            return form, *of_span((form,), label[2:])
+            return form, span_lemma(label[2:], form)
 
         words = [
             zip(each.forms, each.labels or repeat(OUTSIDE), strict=False) for each in sentences
