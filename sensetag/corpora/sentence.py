@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import partial
 from itertools import accumulate, chain, compress, count, repeat
-from operator import sub
+from operator import itemgetter, sub
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from sensetag.core.errors import SensetagError
@@ -355,6 +355,10 @@ class Spans:
         return joined
 
     def _at_starts(self, by_token: Sequence[Item]) -> list[Item]:
+        """Return the item of each span's first token."""
+        # An itemgetter is twice as quick as a loop, but gives a tuple only for several items.
+        if len(self.starts) > 1:
+            return list(itemgetter(*self.starts)(by_token))
         return [by_token[start] for start in self.starts]
 
 

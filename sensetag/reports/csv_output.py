@@ -15,6 +15,8 @@ from sensetag.core.spool import Spool
 
 logger = logging.getLogger(__name__)
 
+ROW_BREAK = "\0"
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 # A row with none of these needs no look at its cells.
 FORMULA_SIGN = re.compile(f"[{re.escape(''.join(_FORMULA_STARTS))}]")
@@ -25,12 +27,13 @@ class Rows(NamedTuple):
     """Rows that share their metadata.
 
     Attributes:
-        lines: The text of each row, with no line end.
+        lines: The text of each row, with no line end. Many rows travel more quickly as one
+            string, in which `ROW_BREAK` stands between them.
         metadata: The cells that follow each, by the names of their columns.
         head: The text that stands before each, with its separator.
     """
 
-    lines: list[str]
+    lines: list[str] | str
     metadata: Mapping[str, str]
     head: str = ""
 
@@ -111,4 +114,8 @@ def _write_rows(
         if lines:
             cells = [as_text(metadata.get(key, "")) for key in keys]
             ending = f"{format_row(['', *cells])}\n" if keys else "\n"
-            stream.write(f"{head}{(ending + head).join(lines)}{ending}")
+            between = ending + head
+            rows = (
+                lines.replace(ROW_BREAK, between) if isinstance(lines, str) else between.join(lines)
+            )
+            stream.write(f"{head}{rows}{ending}")

@@ -11,7 +11,7 @@ import numpy as np
 from sensetag.core.memo import Memo
 from sensetag.corpora.document import document_name
 from sensetag.corpora.sentence import Sentence, Spans
-from sensetag.reports.csv_output import Rows, as_text, row_formatter, write_table
+from sensetag.reports.csv_output import ROW_BREAK, Rows, as_text, row_formatter, write_table
 
 COLUMNS = (
     *("document", "start", "end", "text", "supersense", "confidence"),
@@ -21,6 +21,7 @@ COLUMNS = (
 _THOUSANDTHS = np.array([*(str(number / 1000) for number in range(1001)), ""], object)
 # The document's name is repeated in each row, so a long document is joined in parts.
 _ROWS_AT_A_TIME = 2000
+_PARTS_IN_ROW = 9
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class SpanTable:
     def render(self, sentences: Sequence[Sentence]) -> list[Rows]:
         """Return the rows of a block, in groups that share their document and their metadata."""
         spans = Spans(sentences)
-        lines = self._lines(spans)
+        parts = self._parts(spans)
         bounds = spans.span_bounds()
         format_row = row_formatter(self.separator)
         groups = []
@@ -49,10 +50,11 @@ class SpanTable:
             stop = first + len(list(members))
             head = format_row([as_text(document_name(sentences[first])), ""])
             metadata = sentences[first].metadata or {}
-            own = lines[bounds[first] : bounds[stop]]
             # A document with no span still gives the table its columns of metadata.
-            for start in range(0, len(own) or 1, _ROWS_AT_A_TIME):
-                groups.append(Rows(own[start : start + _ROWS_AT_A_TIME], metadata, head))
+            for start in range(bounds[first], bounds[stop], _ROWS_AT_A_TIME) or [bounds[stop]]:
+                end = min(start + _ROWS_AT_A_TIME, bounds[stop])
+                text = "".join(parts[start * _PARTS_IN_ROW : end * _PARTS_IN_ROW])
+                groups.append(Rows(text.removesuffix(ROW_BREAK), metadata, head))
             first = stop
         return groups
 
@@ -60,26 +62,37 @@ class SpanTable:
         names = COLUMNS if self.has_senses else COLUMNS[:-1]
         write_table(names, pieces, stream, self.separator, self.waits)
 
-    def _lines(self, spans: Spans) -> list[str]:
-        """Return each span's row, from `start` on. The csv module would take twice as long."""
+    def _parts(self, spans: Spans) -> list[str]:
+        """Return the parts of each span's row from `start` on, end to end, with their separators.
+
+        Rows share most parts, so few strings are made. The csv module takes twice as long.
+        """
+        gap = self.separator
         texts, starts, ends = spans.locate()
         owners = spans.sentence_numbers()
-        line_numbers = [str(sentence.line or "") for sentence in spans.sentences]
         tokens = map(sub, spans.starts, map(spans.token_bounds.__getitem__, owners))
-        class_cells = Memo(self._cell)
+        line_parts = [f"{gap}{sentence.line or ''}{gap}" for sentence in spans.sentences]
+        class_parts = Memo[str, str](lambda name: f"{gap}{self._cell(name)}{gap}")
+        token_parts = Memo[int, str](lambda token: f"{token}{gap}")
         columns = [
-            _digits(starts),
-            _digits(ends),
+            [
+                gap * 2 if start is None else f"{start}{gap}{end}{gap}"
+                for start, end in zip(starts, ends, strict=True)
+            ],
             self._cells(texts),
-            map(class_cells.__getitem__, spans.supersenses),
+            map(class_parts.__getitem__, spans.supersenses),
             _rounded(spans.confidences()),
-            map(line_numbers.__getitem__, owners),
-            map(Memo[int, str](str).__getitem__, tokens),
+            map(line_parts.__getitem__, owners),
+            map(token_parts.__getitem__, tokens),
             self._cells(spans.lemmas()),
+            [f"{gap}{sense or ''}" for sense in spans.senses()]
+            if self.has_senses
+            else [""] * len(spans),
         ]
-        if self.has_senses:
-            columns.append([sense or "" for sense in spans.senses()])
-        return list(map(self.separator.join, zip(*columns, strict=True)))
+        parts = [ROW_BREAK] * (len(spans) * _PARTS_IN_ROW)
+        for position, column in enumerate(columns):
+            parts[position::_PARTS_IN_ROW] = column
+        return parts
 
     def _cells(self, texts: list[str]) -> list[str]:
         """Return the texts as cells. Most are one plain word, and need no quoting."""
@@ -88,11 +101,9 @@ class SpanTable:
 
     def _cell(self, text: str) -> str:
         is_plain = text.replace(" ", "").isalnum()
-        return text if is_plain else row_formatter(self.separator)([as_text(text)])
-
-
-def _digits(offsets: list[int | None]) -> list[str]:
-    return ["" if offset is None else f"{offset}" for offset in offsets]
+        if is_plain:
+            return text
+        return row_formatter(self.separator)([as_text(text.replace(ROW_BREAK, "\ufffd"))])
 
 
 def _rounded(confidences: list[float | None]) -> list[str]:

@@ -288,3 +288,46 @@ def test_a_chart_is_saved_and_a_class_leads_to_its_lines(browse, pet_model, tmp_
     assert page.locator("dialog[open] mark").all_inner_texts() == ["cats", "Dogs"]
     page.get_by_role("button", name="Close").click()
     assert not page.locator("dialog[open]").count()
+
+
+@pytest.mark.parametrize("how", ["mouse", "tap", "keyboard"])
+def test_a_peak_leads_to_its_segments_lines_in_order(browse, pet_model, tmp_path, how):
+    sentences = [f"The cats sleep {n} ." for n in range(40)]
+    sentences[20:26] = [f"\N{DOG} {n} . Dogs bark {MARKUP}" for n in range(20, 26)]
+    text = "\n\n".join(sentences)
+    sensetag.count({"text": [text]}, segments=2, page=tmp_path / "made.html", model=pet_model)
+    page = browse((tmp_path / "made.html").read_text(encoding="utf-8"), 390)
+    dots = page.locator("svg[aria-label^='verb.body'] circle")
+    dots.first.scroll_into_view_if_needed()
+    box = dots.first.bounding_box()
+    if how == "mouse":
+        dots.first.click()
+    elif how == "tap":
+        page.touchscreen.tap(box["x"] + 15, box["y"] + 15)
+    else:
+        peak = min(dots.all(), key=lambda dot: float(dot.get_attribute("cy")))
+        assert peak.get_attribute("tabindex") == "0"
+        dots.first.focus()
+        for key in ("ArrowRight", "ArrowLeft", "Enter"):
+            page.keyboard.press(key)
+    lines = page.locator("dialog[open] .line").all_text_contents()
+    assert lines[:20] == [f"The cats sleep {n} . table#row 1" for n in range(20)]
+    assert not any("sleep 30" in line for line in lines)
+    assert set(page.locator("dialog[open] mark").all_text_contents()[:20]) == {"sleep"}
+    page.keyboard.press("Escape")
+    assert dots.first.evaluate("dot => dot === document.activeElement")
+    assert page.locator("img").count() == 0
+
+
+def test_a_saved_chart_has_whole_names_headings_and_no_transparency(browse, pet_model, tmp_path):
+    names = [f"{'Speeches of those who belonged to ' * 5}{party}" for party in ("Red", "Blue")]
+    table = {"g": names * 5, "text": ["Dogs bark. The cats sleep.", "Dogs bark."] * 5}
+    sensetag.keyness(table, by="g", page=tmp_path / "made.html", model=pet_model)
+    page = browse((tmp_path / "made.html").read_text(encoding="utf-8"))
+    assert page.locator("svg").first.evaluate("svg => svg.getBBox().width <= 881")
+    with page.expect_download() as download:
+        page.locator(".save").first.click()
+    saved = download.value.path().read_text(encoding="utf-8")
+    words = "".join(ElementTree.fromstring(saved).itertext())
+    assert all(text in words for text in (*names, "Driving words", "95% intervals over 5 and 5"))
+    assert "opacity" not in saved and "currentColor" not in saved
