@@ -20,13 +20,11 @@ from sensetag.core.errors import InputError, Option, SensetagError, printable
 from sensetag.core.staging import (
     check_writable,
     claiming_output,
-    guarding_inputs,
     protect,
     publish,
     real_path,
     staged,
 )
-from sensetag.core.staging import file_identity as file_identity  # MOVED
 
 logger = logging.getLogger(__name__)
 
@@ -208,18 +206,12 @@ def split_lines(blocks: Iterable[str], path: str | Path) -> Iterator[tuple[int, 
 
 
 @contextmanager
-def open_output(
-    path: str | Path | None,
-    inputs: Iterable[str | Path] = (),  # MOVED
-) -> Iterator[IO[str]]:
+def open_output(path: str | Path | None) -> Iterator[IO[str]]:
     """Write UTF-8 to standard output, or to a file that appears whole or not at all.
 
     No file that the command reads is replaced. A terminal gets control characters spelt out.
     """
     with ExitStack() as stack:
-        stack.enter_context(guarding_inputs())  # MOVED
-        for file in inputs:  # MOVED
-            protect(file)  # MOVED
         stream: IO[str]
         if _is_standard_output(path):
             stack.enter_context(claiming_output(sys.stdout, "standard output"))

@@ -325,8 +325,8 @@ class Pipeline:
                 is_long = True
                 break
             if len(first_jobs) > _MIN_PARALLEL_BLOCKS:
-                # A large model's workers are slow to start, and take only the tagging.
-                is_long = not self.model.is_slow or meter.total >= MIN_PARALLEL_CHARACTERS / 10
+                # Many small files are work to split and render, which a large model does here.
+                is_long = not self.model.is_slow or meter.total >= MIN_PARALLEL_CHARACTERS
                 break
         self._check_short_files(steps, first_jobs)
         return chain(iter(first_jobs), jobs), is_long

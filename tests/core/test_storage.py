@@ -11,7 +11,8 @@ from sensetag import load
 from sensetag.core import storage
 from sensetag.core.errors import SensetagError
 from sensetag.core.staging import guarding_inputs
-from sensetag.wordspace.index import Index, Page
+from sensetag.corpora.wikipedia.articles import ArticleSummary
+from sensetag.wordspace.index import Index
 from sensetag.wordspace.random_indexing import build_random_space
 from sensetag.wordspace.space import Space
 
@@ -24,7 +25,7 @@ def test_an_index_of_format_1_opens_whole():
     words = list(index.words())
     text = " ".join(words[token] for token in index.tokens(2, 3))
     assert text == "a café is a place the café sells coffee"
-    assert next(index.pages()) == Page("Dog", "A dog is a pet. The dog barks.", ("Pets",))
+    assert next(index.pages()) == ArticleSummary("Dog", "A dog is a pet. The dog barks.", ("Pets",))
     members = dict(zip(index.categories(), map(list, index.category_pages()), strict=True))
     assert members == {"Pets": [0, 1], "Places": [2]}
     assert index.search("cafe")[0].title == "Café"
