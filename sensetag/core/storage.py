@@ -210,7 +210,8 @@ def _not_stored(folder: Path, kind: str | None) -> SensetagError:
         if kind in (None, json.loads(manifest.read_bytes())["kind"])
     ]
     if built_in and not folder.exists():
-        cause += f". Built in: {', '.join(sorted(built_in))}"
+        built_in.sort(key=lambda name: (name.partition("-")[0] != "en", name))
+        cause += f". Built in: {', '.join(built_in)}"
     return SensetagError(f"{folder} is not a sensetag {kind or 'model, space or index'}: {cause}")
 
 
