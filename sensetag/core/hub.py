@@ -8,7 +8,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import huggingface_hub
-from huggingface_hub import utils as hub_settings
+from huggingface_hub.utils import (  # type: ignore[attr-defined]
+    are_progress_bars_disabled,
+    disable_progress_bars,
+    enable_progress_bars,
+)
 
 from sensetag.core import storage
 from sensetag.core.errors import Option, SensetagError
@@ -80,17 +84,17 @@ def _snapshot(name: str, revision: str | None) -> Path:
 @contextmanager
 def quiet(show_progress: bool = False) -> Iterator[None]:
     """Hide the hub client's warnings and progress bars, and then restore its settings."""
-    verbosity = hub_settings.logging.get_verbosity()
-    hides_progress = not show_progress and not hub_settings.are_progress_bars_disabled()
-    hub_settings.logging.set_verbosity_error()
+    verbosity = huggingface_hub.logging.get_verbosity()
+    hides_progress = not show_progress and not are_progress_bars_disabled()
+    huggingface_hub.logging.set_verbosity(logging.ERROR)
     if hides_progress:
-        hub_settings.disable_progress_bars()
+        disable_progress_bars()
     try:
         yield
     finally:
-        hub_settings.logging.set_verbosity(verbosity)
+        huggingface_hub.logging.set_verbosity(verbosity)
         if hides_progress:
-            hub_settings.enable_progress_bars()
+            enable_progress_bars()
 
 
 def first_line(error: BaseException) -> str:

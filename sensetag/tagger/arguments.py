@@ -33,7 +33,6 @@ def names_in(given: str | Iterable[str]) -> list[str]:
 
 def numbers_in(text: str, keyword: str) -> list[int]:
     """Return the whole numbers in a text such as `4,8`, the value of the option `keyword`."""
-    keyword = keyword.removeprefix("--")  # MOVED
     names = names_in(text)
     if not all(re.fullmatch("[0-9]{1,9}", name) for name in names):
         problem = f" takes whole numbers, such as 1,2,3, not {text!r:.40}"

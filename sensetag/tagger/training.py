@@ -27,8 +27,7 @@ from sensetag.tagger.features.inputs import Inputs
 from sensetag.tagger.features.vectors import WordVectors
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.model import Model
-from sensetag.tagger.systems import SYSTEMS as _SYSTEMS
-from sensetag.tagger.systems import TRAINABLE, Tagger
+from sensetag.tagger.systems import SYSTEMS, TRAINABLE, Tagger
 from sensetag.tagger.systems.paper import check_features
 from sensetag.tagger.systems.start import Start
 from sensetag.tagger.systems.task import Task, labels_of
@@ -124,7 +123,7 @@ def train(
         )
     if fine_tune:
         system = "transformer"
-    if _SYSTEMS[system].is_pretrained:
+    if SYSTEMS[system].is_pretrained:
         encoder = encoder or DEFAULT_ENCODER
 
     lexicon = as_lexicon(lexicon, header)
@@ -161,7 +160,7 @@ def train(
         progress=progress,
         without=without,
     )
-    return finish(_SYSTEMS[system].implementation().train(task), task, language, record)
+    return finish(SYSTEMS[system].implementation().train(task), task, language, record)
 
 
 def finish(tagger: Tagger, task: Task, language: str | None, record: Mapping[str, object]) -> Model:
@@ -227,7 +226,7 @@ def _open_init(init: Model | str | Path, system: str | None, language: str | Non
             option, f" takes a Model, a built-in name or a folder, not {init!r:.40}"
         )
     model = init if isinstance(init, Model) else Model.load(init, language)
-    if not (model.system in _SYSTEMS and _SYSTEMS[model.system].can_adapt):
+    if not (model.system in SYSTEMS and SYSTEMS[model.system].can_adapt):
         raise SensetagError(
             f"a model of system {model.system} cannot go on learning. Train it again on its own "
             "corpus and the new one, or give ",
@@ -283,7 +282,7 @@ def _adapt(
         seed=seed,
         progress=progress,
     )
-    tagger = _SYSTEMS[old.system].implementation().adapt(task, start)
+    tagger = SYSTEMS[old.system].implementation().adapt(task, start)
     tagger.temperature = old.temperature
     model = finish(tagger, task, old.language, _describe_adaptation(old, corpus))
     # Names are pooled among the classes of nouns, which another label set lacks.
@@ -351,7 +350,7 @@ def check_languages(
         found = language or plainly_other(text, space.language)
         if found and found != space.language:
             name = _language_name(found)
-            remedy = "en-window" if found == "en" else f"one built from text in {name}"
+            remedy = "en-window" if found == "en" else f"a space built from text in {name}"
             raise SensetagError(
                 f"the corpus is in {name}, and the space is in {_language_name(space.language)}: "
                 "give ",
@@ -462,7 +461,3 @@ def _describe_adaptation(old: Model, corpus: Sequence[Sentence]) -> dict[str, ob
         "sensetag": new["sensetag"],
         "adapted": {"from": old.hash or None, "on": new["corpus"], "tokens": new["tokens"]},
     }
-
-
-SYSTEMS = tuple(TRAINABLE)  # MOVED
-RESOURCES = {name: type("Needs", (), {**vars(s), "gazetteer": s.gazetteers}) for name, s in TRAINABLE.items()}  # noqa  # fmt: skip  # MOVED

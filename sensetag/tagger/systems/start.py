@@ -19,7 +19,7 @@ from sensetag.corpora.text.words import word_key
 from sensetag.tagger.decoder import IMPOSSIBLE, Decoder, Scores
 from sensetag.tagger.features import Features
 from sensetag.tagger.features.batch import lengths_of
-from sensetag.tagger.scoring.selection import choose_classes, is_in
+from sensetag.tagger.scoring import choose_classes, is_in_classes
 from sensetag.tagger.systems import Tagger
 from sensetag.tagger.systems.task import labels_of
 
@@ -164,7 +164,7 @@ def _labels_never_annotated(corpus: Sequence[Sentence], decoder: Decoder) -> Boo
         for sentence in corpus
     )
     annotated = choose_classes(None, supersense_labels)
-    left_out = {name for name in SUPERSENSES if annotated and not is_in(name, annotated)}
+    left_out = {name for name in SUPERSENSES if annotated and not is_in_classes(name, annotated)}
     return np.array([label[2:] in left_out for label in decoder.labels])
 
 

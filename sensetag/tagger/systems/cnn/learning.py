@@ -321,7 +321,7 @@ def backpropagate(
     grad_token_direct = np.zeros((len(scores), len(weights.output_bias)), np.float32)
     grad_token_direct[:, :label_count] = loss_gradient(scores)
     grad_output = grad_token_direct[content]
-    grad_class_vectors = np.zeros((0, 0), np.float32)
+    grad_class_vectors: Floats = np.zeros((0, 0), np.float32)
     if classes:
         grad_products = grad_output[index.ambiguous[:, None], classes.labels]
         grad_queries = grad_output[:, label_count:]
@@ -346,6 +346,8 @@ def backpropagate(
     grad_direct = _scatter_sum(grad_token_direct, batch.types, len(inputs))
 
     embedded = slice(network.embeddings.shape[1])
+    grad_embedded = grad_hidden @ weights.hidden[embedded].T
+    grad_embedded += grad_direct @ weights.direct[embedded].T
     return Gradients(
         weights=Weights(
             hidden=inputs.T @ grad_hidden,
@@ -359,8 +361,7 @@ def backpropagate(
             output=final.T @ grad_output,
             output_bias=grad_direct.sum(axis=0),
         ),
-        embedded=grad_hidden @ weights.hidden[embedded].T
-        + grad_direct @ weights.direct[embedded].T,
+        embedded=grad_embedded,
         class_rows=index.candidates.ravel(),
         class_vectors=grad_class_vectors,
     )

@@ -131,7 +131,7 @@ def _seeded(seed: int) -> Iterator[None]:
 def _encode(task: Task, encoder: FrozenEncoder) -> _Examples:
     """Run the encoder over the corpus. At 3 KB a token, the vectors lie in a temporary file."""
     allowed = task.decoder.allowed(labels_of(task.sentences))
-    is_annotated = ~allowed.all(axis=1)
+    is_annotated = allowed.sum(axis=1) < len(task.decoder.labels)
     tokens = np.flatnonzero(is_annotated)
     lengths = lengths_of(task.sentences)
     start = 0
@@ -194,10 +194,10 @@ def _fit(
     """Train a head in place, on minibatches of tokens from anywhere in the corpus."""
     random = task.random
     count = len(examples.tokens)
-    synsets = np.full(count, -1)
+    synsets: Integers = np.full(count, -1)
     if supervision.synsets is not None:
         synsets = supervision.synsets[examples.tokens]
-    weights = np.ones(count)
+    weights: Floats = np.ones(count)
     if supervision.weights is not None:
         weights = supervision.weights[examples.tokens]
 

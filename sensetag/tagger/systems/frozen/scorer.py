@@ -229,9 +229,9 @@ class Frozen(Scorer):
             return []
         used, sentences = np.unique([target.sentence for target in targets], return_inverse=True)
         batch = batch.select(used)
-        first_tokens = batch.starts[sentences] + [target.tokens[0] for target in targets]
+        positions = np.array([target.tokens[0] for target in targets], np.int64)
         candidates = Candidates.of_targets(targets, self.features.lexicon, self.decoder)
-        output = self._run(batch, first_tokens, candidates)
+        output = self._run(batch, batch.starts[sentences] + positions, candidates)
         return np.split(output.sense_log_probabilities.numpy(), candidates.sizes.cumsum()[:-1])
 
     @torch.no_grad()

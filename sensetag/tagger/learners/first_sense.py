@@ -1,3 +1,0 @@
-from sensetag.tagger.systems import paper  # MOVED
-
-obstacle = lambda *given: paper.obstacle("first-sense", *given)  # noqa  # MOVED

@@ -1,1 +1,0 @@
-from sensetag.tagger.systems.task import labels_of as labels_of  # MOVED
