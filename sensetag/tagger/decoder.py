@@ -295,8 +295,11 @@ def _by_position(starts: Integers, lengths: Integers) -> tuple[Integers, list[sl
 
 
 def _runs_holding(tokens: Integers, starts: Integers) -> Integers:
-    """Return the distinct indices of the runs that hold `tokens`, given each run's first token."""
-    return np.unique(starts.searchsorted(tokens, side="right") - 1)
+    """Return the indices of the runs that hold the sorted `tokens`, given their starts."""
+    runs = starts.searchsorted(tokens, side="right") - 1
+    # `np.unique` would import `numpy.ma`, which a short run feels.
+    distinct: Integers = runs[np.diff(runs, prepend=-1) > 0]
+    return distinct
 
 
 def _size(position: slice) -> int:
