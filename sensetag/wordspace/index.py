@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # NumPy pads the header of a one-dimensional `.npy` file to this size, whatever its length.
 NPY_HEADER_BYTES = 128
-ARRAY_TYPES = {
+ARRAY_TYPES: dict[str, np.dtype[Any]] = {
     # The word numbers of all pages end to end, and how many each page has.
     "tokens": np.dtype("<u4"),
     "page_lengths": np.dtype("<u4"),

@@ -211,7 +211,7 @@ def _find_categories(text: str, site: Site) -> tuple[str, ...]:
 
 def _drop_hidden(text: str) -> str:
     """Remove comments, and the elements that hold no prose, such as references and formulas."""
-    kept = []
+    kept: list[str] = []
     position = 0
     # Searching again for an end tag that is not there would take quadratic time.
     never_closed = set()

@@ -229,9 +229,9 @@ class Experiment:
         by_sentence = []
         unseen = SpanCounts()
         for position, labels in enumerate(predicted):
-            gold, labels = evaluation.add(self.gold[position], labels)
-            by_sentence.append(count_spans(gold, labels))
-            unseen += _count_unseen(gold, labels, self._is_unseen[position])
+            gold, counted = evaluation.add(self.gold[position], labels)
+            by_sentence.append(count_spans(gold, counted))
+            unseen += _count_unseen(gold, counted, self._is_unseen[position])
         return Trial(seed, predicted, evaluation, unseen, by_sentence, models)
 
     @cached_property
