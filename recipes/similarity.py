@@ -2,7 +2,7 @@
 
     python recipes/similarity.py DATA --work work
 
-Run it again whenever `en` or `en-window` changes. It needs WordNet and the `encoder` extra.
+Run it again whenever `en`, `en-window` or the rules change. It needs WordNet and the `encoder` extra.
 """
 
 import argparse
