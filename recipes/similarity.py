@@ -2,7 +2,8 @@
 
     python recipes/similarity.py DATA --work work
 
-Run it again whenever `en`, `en-window` or the rules change. It needs WordNet and the `encoder` extra.
+Run it again whenever `en`, `en-window` or the rules change. It needs WordNet and the `encoder`
+extra.
 """
 
 import argparse

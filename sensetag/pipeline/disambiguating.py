@@ -17,6 +17,7 @@ from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.source import Omissions, Source
 from sensetag.corpora.tagged import Rendering
 from sensetag.corpora.text.tokeniser import Tokeniser
+from sensetag.corpora.wordnet.files import find_corpus
 from sensetag.pipeline.options import RunOptions
 from sensetag.pipeline.pipeline import InputFile, Pipeline
 from sensetag.reports.spreadsheet import Rows, as_text, write_table
@@ -56,6 +57,8 @@ def disambiguate_files(
     with Pipeline(options) as pipeline:
         keys = raganato.read_keys(gold) if gold else None
         files = pipeline.find_inputs(paths)
+        # A missing WordNet is reported before any text is tagged.
+        find_corpus("wordnet")
         first = reading.source(files[0])
         is_corpus = not reading.format and not reading.live and raganato.is_corpus(first)
         if gold and not is_corpus:

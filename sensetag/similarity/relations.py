@@ -121,17 +121,16 @@ class Relations:
 
     def synonym_matches(self, words: Sequence[str], others: Sequence[str]) -> list[float]:
         """Return, for each of `words`, 1 if it is a near synonym of any of `others`, and else 0."""
-        other_profiles = [self._profile(other) for other in others]
-        other_keys = {key for profile in other_profiles for key in profile.own_keys}
-        near_others = {key for profile in other_profiles for key in profile.near_keys}
         return [
-            1 if profile.own_keys & near_others or profile.near_keys & other_keys else 0
-            for profile in map(self._profile, words)
+            1 if any(self.are_near_synonyms(word, other) for other in others) else 0
+            for word in words
         ]
 
     def are_near_synonyms(self, first: str, second: str) -> bool:
         """Return whether one word is a near synonym, a derivation or a kind of the other."""
-        return self.synonym_matches([first], [second]) == [1]
+        one = self._profile(first)
+        other = self._profile(second)
+        return bool(one.own_keys & other.near_keys or other.own_keys & one.near_keys)
 
     def _find_profile(self, word: str) -> _Profile:
         wordnet = self._wordnet

@@ -51,3 +51,18 @@ def rated(tmp_path_factory):
     (folder / "pairs.tsv").write_text("".join(f"{row[0]}\t{row[1]}\n" for row in rows))
     (folder / "gold.txt").write_text("".join(f"{row[2]}\n" for row in rows))
     return folder / "pairs.tsv", folder / "gold.txt"
+
+
+@pytest.fixture
+def with_gloss_vectors(mini_wordnet, pet_model, axes):
+    """Makes resources in which the named synsets have these gloss vectors, and others none."""
+
+    def make(vectors):
+        resources = Resources(pet_model, axes)
+        table = np.zeros((len(resources.wordnet), 2), np.int8)
+        for name, vector in vectors.items():
+            table[resources.wordnet.find_synset(name)] = vector
+        resources.inventory.synset_vectors = table
+        return resources
+
+    return make

@@ -6,6 +6,7 @@ import pytest
 
 from sensetag import SensetagError
 from sensetag.core import storage
+from sensetag.corpora.pairs import TASK_LEVELS
 from sensetag.similarity import load
 from sensetag.similarity.levels import LEVELS
 
@@ -28,10 +29,12 @@ def test_they_were_built_on_the_shipped_tagger_and_space(name):
         assert part["hash"] == storage.open_stored(storage.locate(part["builtin"])).hash
 
 
-def test_microsofts_pairs_are_left_out_and_the_two_are_small():
+def test_restricted_pairs_are_left_out_and_the_two_are_small():
     for name in ("classic", "encoder"):
         levels = storage.open_stored(storage.locate(name)).provenance["levels"]
-        assert levels["sentence2phrase"]["pairs"] + levels["phrase2word"]["pairs"] == 536 + 538 - 94
+        pairs = sum(levels[level]["pairs"] for level in TASK_LEVELS)
+        # Those of Microsoft, Reuters-21578 and Yahoo! Answers.
+        assert pairs == 534 + 536 + 538 + 548 - 94 - 126 - 193
         assert sum(file.stat().st_size for file in storage.locate(name).iterdir()) < 2e6
 
 
@@ -93,10 +96,15 @@ def test_the_ends_of_the_scale(classic):
             ["The jury did not praise the mayor of New York for the loans that he gave to firms."],
         ),
         (SENTENCE, "loans for little firms", ["loans for big firms", "no loans for small firms"]),
+        (
+            "The mayor was friendly.",
+            "The mayor was welcoming.",
+            ["The mayor was rude.", "The mayor was far from friendly."],
+        ),
         ("big", "large", ["small", "not big"]),
         ("big#a", "huge#a#1", ["small#a#1"]),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_contrary_stays_below_a_paraphrase_at_every_level(classic, text, paraphrase, contraries):
     same, *others = classic.predict((text, other) for other in [paraphrase, *contraries])

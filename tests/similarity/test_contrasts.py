@@ -1,5 +1,7 @@
 """On the miniature WordNet, whose only antonyms are `big` and `small`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -141,3 +143,13 @@ def test_numbers(text, values):
 @pytest.mark.parametrize("text", ["C# costs $1,000.50 at 3:30", "a well-known R&B act", "?!"])
 def test_marks_that_mean_something_stay(text):
     assert strip_punctuation(text, Tokeniser()) == text
+
+
+def test_an_adjective_whose_gloss_is_like_praise_opposes_one_that_is_unlike(with_gloss_vectors):
+    # Of these, only `good` is listed. As two examples against a penalty of 1, it gets 2 / 3.
+    vectors = {"good.a.01": (127, 0), "huge.s.01": (127, 0), "civic.a.01": (-127, 0)}
+    resources = with_gloss_vectors(vectors)
+    resources.rules = replace(RULES, judgements=("good good | bad",))
+    assert resources.relations.are_opposites("huge", "civic")
+    assert not resources.relations.are_opposites("huge", "good")
+    assert not resources.relations.are_opposites("small", "civic")

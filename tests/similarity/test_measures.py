@@ -184,3 +184,12 @@ def test_word_to_sense_has_the_first_five_measures():
     assert choose_measures("dsm, bow", "phrase2word") == ["DSM", "BOW"]
     with pytest.raises(SensetagError, match="no measure 'DMS'"):
         choose_measures("DMS", "phrase2word")
+
+
+def test_synonyms_match_by_kind_and_by_the_vectors_of_glosses(with_gloss_vectors):
+    resources = with_gloss_vectors({"cat.n.01": (127, 0), "puppy.n.01": (76, 102)})
+    found = measure(resources, "synonyms", "puppy", "cat")
+    assert found["senses"] == pytest.approx(0.6, abs=0.01)
+    assert found["worst match"] == pytest.approx(0.6, abs=0.01)
+    assert found["higher cover by synonym"] == 0
+    assert measure(resources, "synonyms", "puppy", "hound")["lower cover by synonym"] == 1

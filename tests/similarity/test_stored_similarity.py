@@ -1,4 +1,4 @@
-"""Similarity models stored by sensetag 0.1.0, with the scores that it gave."""
+"""Similarity models stored by sensetag 0.1.0 and 0.2.0, with the scores that those gave."""
 
 from pathlib import Path
 
@@ -34,3 +34,14 @@ def test_its_encoder_gives_the_vectors_that_it_was_trained_on():
     pytest.importorskip("transformers")
     scores = load(FORMAT_1 / "similarity-on-en").predict([NEGATED, LOAN])
     assert scores == pytest.approx([3.447, 0.726], abs=2e-3)
+
+
+def test_one_of_0_2_keeps_its_own_rules_of_contrast(tmp_path):
+    others = ["dog is not big", "dog is far from big", "dog is small", "hound is large"]
+    pairs = [("The dog is big.", f"The {other}.") for other in others]
+    pairs += [("The dog is quiet.", f"The dog is {word}.") for word in ("loud", "silent")]
+    expected = pytest.approx([1.690, 2.913, 1.536, 3.123, 2.353, 2.371], abs=2e-3)
+    model = load(FORMAT_1 / "similarity-with-contrasts")
+    assert model.predict(pairs) == expected
+    model.save(tmp_path / "again")
+    assert load(tmp_path / "again").predict(pairs) == expected
