@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from sensetag.core.errors import SensetagError
 from sensetag.corpora.labels import SUPERSENSES
-from sensetag.corpora.text.languages.codes import OMW_CODES, two_letter_code
+from sensetag.corpora.text.languages.codes import NAMES, OMW_CODES, two_letter_code
 
 Folder = Path | zipfile.Path
 # A synset's PoS letter and its offset in that PoS's data file.
@@ -221,8 +221,8 @@ def read_translations(language: str) -> Iterator[tuple[str, str, int]]:
 
 def _find_language(language: str) -> tuple[Folder, list[Folder]]:
     """Return the corpus that has a language, and that language's `.tab` files in it."""
-    code = two_letter_code(language.strip())
-    code = OMW_CODES.get(code, code)
+    short_code = two_letter_code(language.strip())
+    code = OMW_CODES.get(short_code, short_code)
     if code.isalpha():
         for folder in installed_copies(*OMW_NAMES):
             projects: list[Folder] = sorted(folder.iterdir(), key=str)
@@ -237,6 +237,12 @@ def _find_language(language: str) -> tuple[Folder, list[Folder]]:
             names = folder / "cldr" / f"wn-cldr-{code}.tab"
             if words.exists():
                 return folder, [words, names] if names.exists() else [words]
+    # With both collections installed, another download would not help.
+    has_both = any(installed_copies(*OMW_NAMES)) and any(installed_copies(EXTENDED_OMW))
+    if short_code in NAMES and not has_both:
+        raise SensetagError(
+            f"the wordnet for {NAMES[short_code]} is not installed: run `sensetag download wordnet`"
+        )
     raise SensetagError(
         f"no wordnet here has the language '{language}': give a code such as es or spa, and run "
         "`sensetag download wordnet`, which fetches them all"

@@ -44,7 +44,10 @@ def test_the_extended_wordnet_serves_only_the_languages_that_the_other_lacks(cor
     assert "cane" in lemmas("it")
     assert "wikicane" not in lemmas("it")
     shutil.rmtree(corpora / "omw-1.4")
-    for language in ("ita", "es", "xx", "../ita"):
+    for language, name in (("ita", "Italian"), ("es", "Spanish")):
+        with pytest.raises(SensetagError, match=f"the wordnet for {name} is not installed: run"):
+            lemmas(language)
+    for language in ("xx", "../ita"):
         with pytest.raises(SensetagError, match="no wordnet here has the language"):
             lemmas(language)
 
