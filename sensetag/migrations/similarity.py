@@ -1,12 +1,13 @@
 """What the similarity models stored by 0.1.0 and 0.2.0 need, to give the scores that they gave."""
 
 import re
+from typing import Any
 
 from sensetag.corpora.text.languages.base import word_set
 from sensetag.similarity.rules import Rules
 
 # The settings that such a model may lack. 0.1.0 averaged an encoder's tokens, in floats.
-MISSING_SETTINGS = {"rules": "0.2", "plain_encoder": True}
+MISSING_SETTINGS: dict[str, Any] = {"rules": "0.2", "plain_encoder": True}
 
 _NEGATORS = word_set(
     "not n't no non never nobody nothing none nowhere neither nor without cannot can't won't dont "

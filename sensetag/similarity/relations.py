@@ -160,7 +160,7 @@ class Relations:
         return [each for each in candidates if self._wordnet.senses(each, "a")]
 
     def are_opposites(self, first: str, second: str) -> bool:
-        """Return whether two words are opposed by an affix, a scale, WordNet or their valences."""
+        """Return whether two words are opposed by an affix, by a listed scale, or in WordNet."""
         shorter, longer = sorted((first, second), key=len)
         if self._differ_by_affix(shorter, longer):
             return True
@@ -169,18 +169,17 @@ class Relations:
         for lemma in first_profile.lemmas:
             if not second_profile.lemmas.isdisjoint(self._other_pole.get(lemma, ())):
                 return True
-        if self.are_opposed(first_profile.synsets, second_profile.synsets):
-            return True
-        return self.is_broad and self._are_opposite_adjectives(first, second)
+        return self.are_opposed(first_profile.synsets, second_profile.synsets)
 
-    def _are_opposite_adjectives(self, first: str, second: str) -> bool:
-        """Return whether two adjectives are indirect antonyms, or one praises and one blames."""
+    def are_loose_opposites(self, first: str, second: str) -> bool:
+        """Also count adjectives that are indirect antonyms, or of which one praises, one blames."""
+        if self.are_opposites(first, second):
+            return True
         first_heads = self._profile(first).clusters
         second_heads = self._profile(second).clusters
         if not first_heads or not second_heads or first_heads & second_heads:
             return False
-        # WordNet lists many participles as adjectives, and in a text most are verbs.
-        if self._is_participle(first) or self._is_participle(second):
+        if self._is_mostly_verb(first) or self._is_mostly_verb(second):
             return False
         if self.are_near_synonyms(first, second):
             return False
@@ -190,8 +189,10 @@ class Relations:
         low, high = sorted(map(self._valence, (first, second)))
         return low < -_CLEAR_VALENCE and high > _CLEAR_VALENCE and high - low > _OPPOSED_VALENCES
 
-    def _is_participle(self, word: str) -> bool:
-        return any(lemma != word for lemma in self._inventory.lemmas(word, "v"))
+    def _is_mostly_verb(self, word: str) -> bool:
+        """WordNet has `standing`, `like` and `go` as adjectives too, which in a text few are."""
+        synset = self._inventory.commonest_synset(word)
+        return synset is not None and self._pos(synset) == "verb"
 
     def _find_valence(self, word: str) -> float:
         """Return about 1 for an adjective of praise, -1 for one of blame, and else about 0."""

@@ -150,6 +150,6 @@ def test_an_adjective_whose_gloss_is_like_praise_opposes_one_that_is_unlike(with
     vectors = {"good.a.01": (127, 0), "huge.s.01": (127, 0), "civic.a.01": (-127, 0)}
     resources = with_gloss_vectors(vectors)
     resources.rules = replace(RULES, judgements=("good good | bad",))
-    assert resources.relations.are_opposites("huge", "civic")
-    assert not resources.relations.are_opposites("huge", "good")
-    assert not resources.relations.are_opposites("small", "civic")
+    assert resources.relations.are_loose_opposites("huge", "civic")
+    assert not resources.relations.are_loose_opposites("huge", "good")
+    assert not resources.relations.are_loose_opposites("small", "civic")

@@ -68,10 +68,10 @@ def nltk_folders() -> list[Path]:
     chosen = [folder for folder in os.environ.get("NLTK_DATA", "").split(os.pathsep) if folder]
     parents = ["~", sys.prefix, f"{sys.prefix}/share", f"{sys.prefix}/lib"]
     if sys.platform == "win32":
-        parents += [os.environ.get("APPDATA", "C:/"), "C:/", "D:/", "E:/"]
+        parents += [os.environ.get("APPDATA", "C:"), "C:", "D:", "E:"]
     else:
         parents += ["/usr/share", "/usr/local/share", "/usr/lib", "/usr/local/lib"]
-    folders = [*chosen, *(Path(parent, "nltk_data") for parent in parents)]
+    folders = [*chosen, *(f"{parent}/nltk_data" for parent in parents)]
     # `Path.expanduser` raises for a user who has no home.
     return [Path(os.path.expanduser(folder)) for folder in folders]  # noqa: PTH111
 

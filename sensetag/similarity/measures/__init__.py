@@ -56,7 +56,7 @@ _LEFT_OUT = {
     "paragraph2sentence": "glosses paths taxonomy synonyms encoded-glosses L1 EDIT DIFF",
     "sentence2sentence": "WSD PPR WSD-SDS PPR-SDS EDIT L1 L2 DIFF alignment glosses mentions paths "
     "taxonomy kinds encoded-glosses",
-    "sentence2phrase": "mentions paths kinds matching synonyms encoded-glosses",
+    "sentence2phrase": "mentions paths kinds matching encoded-glosses",
     "phrase2word": "supersenses matching synonyms",
     "word2sense": "kinds matching synonyms",
 }

@@ -24,6 +24,7 @@ _SHARED_WORDS = (0.3, 0.7)
 # not, such as a sentence and its summary, a contrast needs more evidence.
 _PARALLEL_SHARE = 0.65
 _UNSURE = 0.4
+_FEW_WORDS = 3
 # Numbers that are called rough differ only by more than this share.
 _ROUGH_MARGIN = 0.1
 _ROUGH = word_set("about around nearly almost roughly approximately some over")
@@ -144,18 +145,27 @@ class SentencePair:
     def __init__(self, first: Statement, second: Statement, relations: Relations) -> None:
         self._first = _Side.align(first, second)
         self._second = _Side.align(second, first)
+        # Looser relations hold by chance between long texts, such as a sentence and its summary.
+        is_broad = relations.is_broad and self._differ_little()
+        are_opposites = relations.are_loose_opposites if is_broad else relations.are_opposites
         # The positions of opposite words, in the first sentence and in the second.
         self._opposites = [
             (i, j)
             for i, j in product(self._first.unmatched, self._second.unmatched)
-            if relations.are_opposites(first.entry(i), second.entry(j))
+            if are_opposites(first.entry(i), second.entry(j))
         ]
         self._opposites += _opposite_function_words(first, second)
-        if relations.is_broad:
+        if is_broad:
             self._match_near_synonyms(relations)
         self._first.opposed.update(i for i, _ in self._opposites)
         self._second.opposed.update(j for _, j in self._opposites)
         self._is_parallel = min(self._first.cover, self._second.cover) >= _PARALLEL_SHARE
+
+    def _differ_little(self) -> bool:
+        """Return whether the sentences are of like length, and each has few words of its own."""
+        sides = (self._first, self._second)
+        fewer, more = sorted(len(side.matches) for side in sides)
+        return more < 2 * fewer and all(len(side.unmatched) <= _FEW_WORDS for side in sides)
 
     def _match_near_synonyms(self, relations: Relations) -> None:
         """Match the words that are left over, and have no opposite, with their near synonyms."""

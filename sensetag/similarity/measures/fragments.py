@@ -143,6 +143,7 @@ class Terms:
 
     Attributes:
         terms: The terms of all the fragments, end to end.
+        words: The words of each fragment's terms.
         sizes: The number of terms of each fragment, which is at least 1.
         weights: Each term's rarity, shape (terms,).
         mean: Shape (fragments, terms). `mean @ rows` is the weighted mean of each fragment's rows.
@@ -154,6 +155,7 @@ class Terms:
         self._instance_starts: list[int] = np.cumsum([0, *fragments.instance_counts]).tolist()
         by_fragment = [self._find_terms(row) for row in range(len(fragments.texts))]
         self.terms = [term for terms in by_fragment for term in terms]
+        self.words = [[term.word for term in terms] for terms in by_fragment]
         self.sizes = [len(terms) for terms in by_fragment]
         vectors = self.resources.vectors
         rows = [vectors.row(term.word) for term in self.terms]

@@ -321,12 +321,12 @@ def _match_words(
     larger: Terms, smaller: Terms, match: Callable[[Sequence[str], Sequence[str]], list[float]]
 ) -> Matches:
     """Return the matches by `match`, which scores each of some words against all of some others."""
-    larger_words = larger.by_fragment(np.array([term.word for term in larger.terms], object))
-    smaller_words = smaller.by_fragment(np.array([term.word for term in smaller.terms], object))
-    return Matches(
-        np.concatenate(list(map(match, larger_words, smaller_words))).astype(float),
-        np.concatenate(list(map(match, smaller_words, larger_words))).astype(float),
-    )
+    of_larger = []
+    of_smaller = []
+    for larger_words, smaller_words in zip(larger.words, smaller.words, strict=True):
+        of_larger += match(larger_words, smaller_words)
+        of_smaller += match(smaller_words, larger_words)
+    return Matches(np.array(of_larger, float), np.array(of_smaller, float))
 
 
 def _left_over(larger: Terms, smaller: Terms, matches: Matches) -> Family:

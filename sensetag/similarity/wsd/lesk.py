@@ -116,7 +116,7 @@ class CandidateSenses:
         classes = self._wordnet.supersenses[self.synsets]
         instances_and_classes = self._instance_of_candidate * len(SUPERSENSES) + classes
         _, groups = np.unique(instances_and_classes, return_inverse=True)
-        by_prior = np.bincount(groups, self.prior)[groups]
+        by_prior: Array = np.bincount(groups, self.prior)[groups]
         by_tagger = by_prior.copy()
         for instance, (start, stop) in zip(self.instances, pairwise(self.starts), strict=True):
             if instance.class_probabilities is not None:
