@@ -1,4 +1,4 @@
-"""What setup.cfg promises of the wheel."""
+"""The package as a whole: its imports, its requirements and its wheel."""
 
 import ast
 import configparser
@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from graphlib import TopologicalSorter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -38,6 +39,48 @@ def imported_libraries():
                 yield from (alias.name.partition(".")[0] for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 yield node.module.partition(".")[0]
+
+
+# Each part may import those before it. The others, such as `vectorizer`, may import any.
+LAYERS = [
+    "core",
+    "corpora",
+    "wordspace",
+    "tagger",
+    "similarity",
+    "analysis",
+    "reports",
+    "pipeline",
+    "cli",
+]
+
+
+def own_imports():
+    """Return each module with the package's modules that it imports, wherever it does so."""
+    sources = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in PACKAGE.glob("*/**/*.py")
+    }
+    imports = {module: set() for module in sources}
+    for module, path in sources.items():
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            for alias in node.names if isinstance(node, ast.ImportFrom) else ():
+                submodule = f"{node.module}.{alias.name}"
+                imports[module].add(submodule if submodule in sources else node.module)
+    return {module: imported & sources.keys() for module, imported in imports.items()}
+
+
+def test_imports_go_one_way():
+    imports = own_imports()
+    rank = {module: part for module in imports if (part := module.split(".")[1]) in LAYERS}
+    assert not [
+        (module, imported)
+        for module in rank
+        for imported in imports[module] & rank.keys()
+        if LAYERS.index(rank[imported]) > LAYERS.index(rank[module])
+    ]
+    # This raises an error that names any cycle.
+    assert list(TopologicalSorter(imports).static_order())
 
 
 def test_every_imported_library_is_declared():
