@@ -6,14 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-# A flag in backticks may have a value: `--from text`.
-_FLAG = re.compile(r"`(--[a-z-]+|-o)(?: ([^`]+))?`|(?<![^\s(])(--[a-z][a-z-]*|-o)(?![\w/])")
-_PARAMETERS = {
-    "--from": "format",
-    "-o": "output",
-    "--class": "supersense",
-    "--gazetteer": "gazetteers",
-}
 # The flags that are not named after their keyword.
 _FLAGS = {"format": "--from", "output": "-o", "supersense": "--class", "gazetteers": "--gazetteer"}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -70,8 +62,7 @@ class SensetagError(Exception):
         self.message: Message = message
 
     def __str__(self) -> str:
-        text = "".join(map(str, self.message))
-        return _FLAG.sub(_as_parameter, text)  # MOVED
+        return "".join(map(str, self.message))
 
     @property
     def for_command_line(self) -> str:
@@ -94,14 +85,6 @@ class InputError(SensetagError):
     def without_traceback(self) -> "InputError":
         """Return a copy to keep. The frames of a traceback hold the content of its file."""
         return InputError(self.source, self.line, *self.problem)
-
-
-def _as_parameter(found: re.Match[str]) -> str:
-    flag, value = found[1] or found[3], found[2]
-    name = _PARAMETERS.get(flag, flag[2:].replace("-", "_"))
-    if not value:
-        return f"`{name}`"
-    return f"`{name}={value}`" if value.isdigit() else f'`{name}="{value}"`'
 
 
 def printable(text: str) -> str:
