@@ -30,6 +30,7 @@ SHORT_WORDS = 25
 PIECE_WORDS = 1000
 PIECES = 6
 PLANTED_CLASS = "noun.cognition"
+PLANTED_FACTORS = (2, 4)
 
 
 @dataclass
@@ -93,7 +94,11 @@ def shuffle_authors(counts, size, is_trend, generator):
     by_piece = run_keyness(
         counts, authors, places, Design.of(**options, unit="document"), unchanged
     )
-    planted = run_keyness(counts, authors, places, Design.of(**options), 1 + places / places.max())
+    is_found = []
+    for factor in PLANTED_FACTORS:
+        factors = 1 + (factor - 1) * places / places.max()
+        planted = run_keyness(counts, authors, places, Design.of(**options), factors)
+        is_found.append(any(row.significant for row in planted if row.supersense == PLANTED_CLASS))
     measure = "slope" if is_trend else "log_ratio"
     holds_zero = [
         getattr(row, f"{measure}_low") <= 0 <= getattr(row, f"{measure}_high") for row in by_default
@@ -103,7 +108,7 @@ def shuffle_authors(counts, size, is_trend, generator):
         any(row.significant for row in by_default),
         any(row.significant for row in by_piece),
         np.mean(holds_zero),
-        any(row.significant for row in planted if row.supersense == PLANTED_CLASS),
+        *is_found,
     ]
 
 
@@ -134,10 +139,8 @@ def print_authors(texts, model, shuffles):
             pieces += map(" ".join, own)
     counts = Counts.of(pieces, model)
     print(f"Authors: {len(pieces) // PIECES}\n")
-    print(
-        "| Test | Authors | One class | Any class | With `--unit document` | Intervals | Planted |"
-    )
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("| Test | Authors | One class | Any class | By piece | Intervals | Twice | Four times |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for test in ("--by", "--trend"):
         for size in (14, 40):
             generator = np.random.default_rng(0)
