@@ -9,6 +9,7 @@ many short rows `--growth` times over, for memory. Each run is a whole process w
 
 import argparse
 import csv
+from operator import attrgetter
 
 from processes import SENSETAG, add_input_options, measure, prepared
 
@@ -26,36 +27,47 @@ COMMANDS = (
 def prepare(work, texts, words, growth):
     from sensetag.corpora.reading import read_documents
 
-    long, short, seen = [], [], 0
+    long = []
+    short = []
+    words_read = 0
     for document in read_documents(texts):
         forms = document.text.split()
-        long += [document.text] * (seen < words)
-        short += [" ".join(forms[at : at + ROW_WORDS]) for at in range(0, len(forms), ROW_WORDS)]
-        seen += len(forms)
+        if words_read < words:
+            long.append(document.text)
+        for start in range(0, len(forms), ROW_WORDS):
+            short.append(" ".join(forms[start : start + ROW_WORDS]))
+        words_read += len(forms)
     rows = words // ROW_WORDS
-    for name, chosen in ("long", long), ("short", short[:rows]), ("large", short[: growth * rows]):
+    tables = {"long": long, "short": short[:rows], "large": short[: growth * rows]}
+    for name, chosen in tables.items():
         with (work / f"{name}.csv").open("w", encoding="utf-8", newline="") as stream:
-            table = [("group", "text"), *((at % 2, text) for at, text in enumerate(chosen))]
-            csv.writer(stream).writerows(table)
+            writer = csv.writer(stream)
+            writer.writerow(("group", "text"))
+            writer.writerows((number % 2, text) for number, text in enumerate(chosen))
 
 
 def compare(work, model, repeats):
-    def run(command, name):
-        arguments = [*command.split(), work / f"{name}.csv", "--model", model, "--jobs", 1]
+    def run(command, table):
+        arguments = [*command.split(), work / f"{table}.csv", "--model", model, "--jobs", 1]
         return measure([*SENSETAG, *arguments])
 
-    def fastest(name):
+    def fastest(table):
+        """Return each command's usage in its quickest run."""
         # In turns, so that a slow spell of the machine falls on all alike.
-        rounds = [[run(command, name) for command in COMMANDS] for _ in range(repeats)]
-        return list(map(min, zip(*rounds, strict=True)))
+        rounds = [[run(command, table) for command in COMMANDS] for _ in range(repeats)]
+        return [min(runs, key=attrgetter("cpu_seconds")) for runs in zip(*rounds, strict=True)]
 
     print("| Command | Speed on long documents | On short rows | Memory on the large table |")
     print("|---|--:|--:|--:|")
-    long, short = fastest("long"), fastest("short")
-    for at, command in enumerate(COMMANDS):
-        speeds = (each[0].cpu_seconds / each[at].cpu_seconds for each in (long, short))
-        growth = run(command, "large").megabytes / short[at].megabytes
-        print(f"| `{command}` | {' | '.join(f'{x:.2f}' for x in (*speeds, growth))} |", flush=True)
+    long = fastest("long")
+    short = fastest("short")
+    for command, on_long, on_short in zip(COMMANDS, long, short, strict=True):
+        ratios = (
+            long[0].cpu_seconds / on_long.cpu_seconds,
+            short[0].cpu_seconds / on_short.cpu_seconds,
+            run(command, "large").megabytes / on_short.megabytes,
+        )
+        print(f"| `{command}` | {' | '.join(f'{ratio:.2f}' for ratio in ratios)} |", flush=True)
 
 
 def main():

@@ -22,6 +22,7 @@ from sensetag.core.memo import Memo
 from sensetag.corpora.document import document_name
 from sensetag.corpora.sentence import Sentence, Spans
 from sensetag.corpora.tagged import TaggedBlock
+from sensetag.corpora.text.offsets import Offsets
 from sensetag.corpora.text.words import word_key
 from sensetag.tagger.lexicon.lemmas import Lemmatiser
 from sensetag.tagger.lexicon.phrases import Match, PhraseList, phrase_pieces
@@ -84,28 +85,31 @@ class Contexts:
         number = hit.sentence - self._first_sentences[run]
         sentence = self._runs[run][number]
         text, sentence_starts = self._running_text(run)
-        start, end = _character_range(sentence, hit.start, hit.stop)
-        origin = sentence.offsets[0][0] if sentence.offsets and sentence.text else None
-        first = sentence_starts[number] + start
-        stop = sentence_starts[number] + end
+        offsets = _offsets_of(sentence)
+        is_raw = offsets is sentence.offsets
+        start = offsets[hit.start][0]
+        end = offsets[hit.stop - 1][1]
+        first = sentence_starts[number] + start - offsets[0][0]
+        stop = first + end - start
         # Twice the width leaves room for the runs of spaces that are squeezed out.
         reach = 2 * self._width + 1
-        forms = tuple(sentence.forms[hit.start : hit.stop])
-        lemmas: Iterable[str] = map(word_key, forms)
+        forms = sentence.forms[hit.start : hit.stop]
         if hit.span:
-            lemmas = Lemmatiser.of([sentence]).of_span(forms, hit.supersense)
+            lemma = Lemmatiser.of([sentence]).span_lemma(hit.supersense, *forms)
+        else:
+            lemma = " ".join(map(word_key, forms))
         confidence = None
         if hit.span and sentence.confidences:
             confidence = round(min(sentence.confidences[hit.span]), 3)
         return run, Line(
             document=document_name(sentence),
-            start=None if origin is None else origin + start,
-            end=None if origin is None else origin + end,
+            start=start if is_raw else None,
+            end=end if is_raw else None,
             left=_whole_words(text[max(0, first - reach) : first][::-1], self._width)[::-1],
             text=text[first:stop],
             right=_whole_words(text[stop : stop + reach], self._width),
             supersense=hit.supersense,
-            lemma=" ".join(lemmas),
+            lemma=lemma,
             confidence=confidence,
             line=sentence.line,
             token=hit.start,
@@ -123,17 +127,14 @@ class Contexts:
 
 
 def _text_of(sentence: Sentence) -> str:
-    return sentence.text if sentence.offsets and sentence.text else " ".join(sentence.forms)
+    return sentence.text if sentence.text and sentence.offsets else " ".join(sentence.forms)
 
 
-def _character_range(sentence: Sentence, start: int, stop: int) -> tuple[int, int]:
-    """Return where the tokens `start` to `stop` lie in the sentence's text."""
-    offsets = sentence.offsets
-    if offsets and sentence.text:
-        origin = offsets[0][0]
-        return offsets[start][0] - origin, offsets[stop - 1][1] - origin
-    first = sum(map(len, sentence.forms[:start])) + start
-    return first, first + len(" ".join(sentence.forms[start:stop]))
+def _offsets_of(sentence: Sentence) -> Sequence[tuple[int, int]]:
+    """Return the tokens' offsets. Those of tokenised input count in `_text_of` the sentence."""
+    if sentence.text and sentence.offsets:
+        return sentence.offsets
+    return Offsets(sentence.forms, _text_of(sentence), 0)
 
 
 def _whole_words(text: str, width: int) -> str:
@@ -184,10 +185,10 @@ class Search:
 
     def _word_hits(self, spans: Spans) -> Iterable[Hit]:
         """Return the places of the words, and the spans that share a lemma with them, in order."""
-        of_span = Lemmatiser.of(spans.sentences).of_span
+        span_lemma = Lemmatiser.of(spans.sentences).span_lemma
         # So `came` finds `come` as a verb, while `left` does not find the noun `leave`.
         lemmas = Memo[str, set[str]](
-            lambda supersense: {" ".join(of_span(words, supersense)) for words in self.words}
+            lambda supersense: {span_lemma(supersense, *words) for words in self.words}
         )
         keys = zip(spans.supersenses, spans.lemmas(), strict=True)
         is_wanted = [lemma in lemmas[supersense] for supersense, lemma in keys]
@@ -295,17 +296,20 @@ Quote = tuple[str, QuotedSentence, int, int, str | None]
 
 def quote_spans(spans: Spans) -> list[Quote]:
     """Return a quote for each span."""
+    if not spans:
+        return []
     quoted = [
         QuotedSentence(document_name(each), each.line, _text_of(each), each.metadata or {})
         for each in spans.sentences
     ]
-    quotes = []
-    for number, first, stop, supersense, _ in _span_hits(spans, range(len(spans))):
-        sentence = spans.sentences[number]
-        start, end = _character_range(sentence, first, stop)
-        sense = sentence.senses[first] if sentence.senses else None
-        quotes.append((supersense, quoted[number], start, end, sense))
-    return quotes
+    token_starts, token_ends = Offsets.joined(list(map(_offsets_of, spans.sentences))).T
+    numbers = spans.sentence_numbers()
+    origins = token_starts[np.take(spans.token_bounds, numbers)]
+    starts = token_starts[spans.starts] - origins
+    ends = token_ends[np.subtract(spans.stops, 1)] - origins
+    sentences = map(quoted.__getitem__, numbers)
+    columns = spans.supersenses, sentences, starts.tolist(), ends.tolist(), spans.senses()
+    return list(zip(*columns, strict=True))
 
 
 class Quotations:

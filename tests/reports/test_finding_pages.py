@@ -89,6 +89,18 @@ def test_past_the_limit_a_segment_keeps_its_first_lines_and_a_rare_class_all(pag
     assert (dots["verb.body"][0], len(dots["verb.body"][1])) == (1, 1)
 
 
+def test_a_segments_lines_mark_the_spans_of_tokenised_input(page, tmp_path):
+    (tmp_path / "a.tsv").write_text(
+        "The\tDT\ncats\tNN\nsleep\tVB\nin\tIN\nNew\tNN\nYork\tNN\n\n" * 2
+    )
+    found = page(sensetag.count, tmp_path / "a.tsv", segments=1)
+    data = json.loads(found.get_element_by_id("segment-lines").text)
+    (numbers,) = [numbers for name, _, numbers in data["dots"].values() if name == "noun.location"]
+    sentence, start, end, _ = numbers[4:]
+    text, place = data["sentences"][sentence]
+    assert (text[start:end], place) == ("New York", "a.tsv, line 8")
+
+
 def test_a_chart_says_when_nothing_was_tested(page):
     found = page(sensetag.keyness, {"text": ["Dogs bark."]}, {"text": ["dogs sleep"]})
     assert "Nothing was tested" in found.find(".//svg").text_content()
