@@ -10,7 +10,7 @@ from pathlib import Path
 from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.files import plain_name
 from sensetag.corpora.document import Document
-from sensetag.corpora.formats import FORMATS
+from sensetag.corpora.formats import FORMATS, TRANSCRIPT_FORMATS
 from sensetag.corpora.formats.base import (
     FIELDS,
     INPUT_FIELDS,
@@ -187,7 +187,10 @@ def _on_line(document: Document, number: int) -> Document:
 def _open_as_first_match(source: Source, options: ReadOptions, tokeniser: Tokeniser) -> Opened:
     """Open a file in the format that `options` name, or else in the first that recognises it."""
     name = "columns" if options.columns else options.format
-    candidates = [FORMATS[name]] if name else FORMATS.values()
+    if name == "transcript":
+        candidates = TRANSCRIPT_FORMATS
+    else:
+        candidates = [FORMATS[name]] if name else list(FORMATS.values())
     attempts = (format.open(source, options, tokeniser) for format in candidates)
     return next(filter(None, attempts))
 

@@ -13,8 +13,7 @@ from sensetag.corpora.formats.markdown import Markdown
 from sensetag.corpora.formats.pdf import Pdf
 from sensetag.corpora.formats.semcor import Semcor
 from sensetag.corpora.formats.spreadsheet import Spreadsheet
-from sensetag.corpora.formats.text import Text
-from sensetag.corpora.formats.transcripts import Subtitles, Transcript
+from sensetag.corpora.formats.text import Subtitles, Text, Transcript
 from sensetag.corpora.formats.xml import Xml
 
 # A file goes to the first that takes it: those that are binary come first, and raw text last.
@@ -38,4 +37,6 @@ _IN_ORDER: list[type[Format]] = [
     Text,
 ]
 FORMATS = {format.name: format for format in _IN_ORDER}
+# What a file may be saved as, if the user says that it is a transcript.
+TRANSCRIPT_FORMATS: list[type[Format]] = [Pdf, Docx, Epub, Markdown, Html, Subtitles, Transcript]
 WRITABLE = {name: format for name, format in FORMATS.items() if format.is_writable}

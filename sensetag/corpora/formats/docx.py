@@ -19,7 +19,6 @@ from sensetag.corpora.formats.extraction import (
     name_of,
 )
 from sensetag.corpora.formats.text import Prose
-from sensetag.corpora.formats.transcripts import read_transcript
 from sensetag.corpora.formats.xml import parse_xml
 from sensetag.corpora.source import Source, has_words
 
@@ -40,6 +39,7 @@ _KINDS_BY_ELEMENT = {
 }
 # Fields whose result is no part of the text.
 _KINDS_BY_FIELD = {"TOC": "tables of contents", "INDEX": "indexes", "PAGE": "page numbers"}
+_SUPERSCRIPT_HALF_POINTS = 6
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "cr": "\n", "nobreakhyphen": "-"}
 
 
@@ -69,19 +69,15 @@ class Docx(Prose):
             problem = "it embeds text in another format. Open it in Word, and save it again"
             raise InputError(source.name, None, problem)
 
-        draft = ProseWriter(writer.omissions)
-        reader = _WordReader(draft, parts["styles"])
+        reader = _WordReader(writer, parts["styles"])
         for root in [body, *parts["footnotes"], *parts["endnotes"]]:
             reader.read(root)
         for part, kind in _KINDS_BY_PART.items():
             for root in parts[part]:
                 writer.omissions.add(kind, _plain_text(root))
-        if not has_words(draft.text) and body.find(".//{*}blip") is not None:
+        if not has_words(writer.text) and body.find(".//{*}blip") is not None:
             problem = "it has only images. Run OCR on them first"
             raise InputError(source.name, None, problem)
-        # Teams and other programs save their transcripts as Word files.
-        if not read_transcript(draft.text, writer):
-            writer.write_lines(draft.text)
 
 
 def _related_names(package: "ZipFile", part: str) -> dict[str, list[str]]:
@@ -190,11 +186,10 @@ class _WordReader(TreeReader):
             **self._properties_of_style(_value(run, "{*}rPr/{*}rStyle")),
             **_run_properties(run),
         }
-        is_hidden = properties.get("vanish", "0") not in ("0", "false", "off")
-        omitted_kind = "hidden text" if is_hidden else self._kind_of_field()
+        omitted_kind = "hidden text" if _is_hidden(properties) else self._kind_of_field()
         if omitted_kind:
             self.writer.omit(omitted_kind, text)
-        elif properties.get("vertalign") == "superscript":
+        elif _is_raised(properties):
             self._superscript += text
         else:
             self._end_superscript()
@@ -225,13 +220,29 @@ class _WordReader(TreeReader):
         return self._style_properties[identifier]
 
 
+def _is_hidden(properties: dict[str, str]) -> bool:
+    return properties.get("vanish", "0") not in ("0", "false", "off")
+
+
+def _is_raised(properties: dict[str, str]) -> bool:
+    """Return whether a run is a superscript, or is lifted as far, as in a converted PDF."""
+    half_points = properties.get("position", "")
+    is_lifted = half_points.isdecimal() and int(half_points) >= _SUPERSCRIPT_HALF_POINTS
+    return is_lifted or properties.get("vertalign") == "superscript"
+
+
 def _runs_on(paragraph: Element) -> bool:
-    """Return whether the next paragraph continues this: a drop cap, or one whose end is deleted."""
-    frame = paragraph.find("{*}pPr/{*}framePr")
+    """Return whether a paragraph is a drop cap, or its end mark is deleted or hidden."""
+    settings = paragraph.find("{*}pPr")
+    if settings is None:
+        return False
+    frame = settings.find("{*}framePr")
     if frame is not None and _attribute(frame, "dropCap") in ("drop", "margin"):
         return True
-    end_mark = paragraph.iterfind("{*}pPr/{*}rPr/*")
-    return any(name_of(change) in ("del", "movefrom") for change in end_mark)
+    end_mark = _run_properties(settings)
+    # A hidden mark with `specVanish` follows a heading that shares its line with the text.
+    is_hidden = _is_hidden(end_mark) and "specvanish" not in end_mark
+    return is_hidden or "del" in end_mark or "movefrom" in end_mark
 
 
 def _run_properties(holder: Element) -> dict[str, str]:

@@ -26,7 +26,9 @@ _CONTEXT_CHARACTERS = 20
 _EXPONENT = re.compile(r"[-−–+]?\d{1,3}[+−]?")
 # A short number, a variable or a unit. A year is followed by a footnote far more often.
 _BASE_OF_POWER = r"""(?x) (?: (?<![\w.,]) (?:[\d.,]+x)? \d{1,3} (?:[.,]\d+)?
-    | (?<![^\W\d]) (?<!['’.]) (?: [^\W\d_] | [kcdmnµμ]m | ft | yd | mi | mc | ms | sec | mol )
+    | (?<![^\W\d]) (?<!['’.]) (?: [^\W\d_] | [kcdmnµμ]m | ft | yd | mi | mc | ms | sec | mol
+        | kg | Hz | sin | cos )
+    | [-−+/]\ ?\w\)
     | \d\ ?in ) \Z"""
 _SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 
@@ -91,6 +93,11 @@ class ProseWriter:
         for line in others:
             self.break_line()
             self._write_line(line)
+
+    def write_verbatim(self, text: str) -> None:
+        """Add text with all its white space."""
+        if text:
+            self._append(text)
 
     def write_raised(self, text: str) -> None:
         """Add a superscript, unless it marks a footnote."""

@@ -1,6 +1,8 @@
 """Web pages: the text that a reader sees, without the site's menus, forms and code."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 
 from sensetag.core.errors import InputError
@@ -54,8 +56,23 @@ _KINDS_BY_ROLE = {
 }
 _NOTE_MARK_ROLES = word_set("doc-noteref doc-backlink noteref backlink")
 _NOTE_ROLES = word_set("doc-footnote footnote sidenote marginnote")
+_PAGE_BREAK_ROLES = word_set("doc-pagebreak pagebreak")
+# The classes by which the usual themes and frameworks mark what is no text.
+_KINDS_BY_CLASS = {
+    **dict.fromkeys(["sr-only", "visually-hidden", "screen-reader-text"], _HIDDEN),
+    "mw-editsection": _MENUS,
+}
 _NOT_DISPLAYED = r"(?i)display\s*:\s*none|visibility\s*:\s*hidden"
-_PAGE_NUMBER_ROLE = re.compile(r"(?i)page-?(?:num|break|no\b)")
+_DISPLAYED_AS_BLOCK = r"(?i)display\s*:\s*(?:block|list-item|table)"
+_PAGE_NUMBER_CLASS = re.compile(r"(?i)page-?(?:num|break|no\b)|(?<!\S)(?:page|pb)(?!\S)")
+_PAGE_NUMBER = r"(?i)\W*+(?:(?:pg|page|p)\W*+)?(?:\d+|[ivxlc]+)\W*+"
+# The elements whose content may be left out, and whose end tag is not optional.
+_HIDING_ELEMENTS = (_KINDS_BY_ELEMENT.keys() | {"nav"}) - {"rp", "rt"}
+_HIDING_TAG = rf"(?i)<(?P<end>/?)(?P<name>{'|'.join(_HIDING_ELEMENTS)})(?:\s[^<>]*+)?>"
+# Without attributes, any other element is a plain paragraph or plainly inline.
+_SPECIAL_ELEMENTS = _HIDING_ELEMENTS | word_set(
+    "aside br footer header img input label pre rp rt script style sup"
+)
 _CODE_CLASS = r"(?i)highlight|\bcode\b|sourcecode|programlisting|\blang(?:uage)?-"
 
 
@@ -92,8 +109,10 @@ def read_html(html: str, source: str, writer: ProseWriter, may_be_site: bool = F
 
     # A browser shows what follows the end of a page.
     html = re.sub(r"(?i)</(?:body|html)\s*>", "", html)
-    # XHTML may close any element at once, which a parser of HTML does not expect.
-    html = re.sub(r"<([\w:]++)(\s[^<>]*+)?(?<=/)>|<([\w:]++)/>", _with_end_tag, html)
+    if "/>" in html:
+        # XHTML may close any element at once, which a parser of HTML does not expect.
+        html = re.sub(r"<([\w:]++)(\s[^<>]*+)?(?<=/)>|<([\w:]++)/>", _with_end_tag, html)
+    html = _without_unclosed_tags(html)
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
@@ -105,6 +124,26 @@ def read_html(html: str, source: str, writer: ProseWriter, may_be_site: bool = F
         return etree.Element("html")
     _HtmlReader(writer, root, may_be_site).read(root)
     return root
+
+
+def unclosed_tags(tags: Iterable[re.Match[str]]) -> set[int]:
+    """Return the offsets of the start tags with no end tag. `tags` have groups `end` and `name`."""
+    open_tags: dict[str, list[int]] = defaultdict(list)
+    for tag in tags:
+        starts = open_tags[tag["name"].lower()]
+        if tag["end"]:
+            del starts[-1:]
+        elif not tag[0].endswith("/>"):
+            starts.append(tag.start())
+    return {start for starts in open_tags.values() for start in starts}
+
+
+def _without_unclosed_tags(html: str) -> str:
+    """Return `html` with a space for each start tag that would hide all the rest of the page."""
+    unclosed = unclosed_tags(re.finditer(_HIDING_TAG, html))
+    if not unclosed:
+        return html
+    return re.sub(_HIDING_TAG, lambda tag: " " if tag.start() in unclosed else tag[0], html)
 
 
 def _with_end_tag(tag: re.Match[str]) -> str:
@@ -124,26 +163,36 @@ class _HtmlReader(TreeReader):
 
     def enter(self, element: Element) -> Role:
         name = name_of(element)
+        if name in _SPECIAL_ELEMENTS or element.keys():
+            return self._enter_special(element, name)
+        return Role.PARAGRAPH if name in BLOCK_ELEMENTS else Role.INLINE
+
+    def _enter_special(self, element: Element, name: str) -> Role:
+        """Return the role of an element that its name or its attributes may mark as no text."""
         if name in ("script", "style"):
             return Role.DONE
-        roles = element.get("role", "").split() + element.get("epub:type", "").split()
-        classes = element.get("class", "").split()
-        if _is_page_number(element, roles + classes):
+        roles = f"{element.get('role', '')} {element.get('epub:type', '')}".split()
+        classes = element.get("class", "")
+        if _is_page_number(element, roles, classes):
             self.writer.omit("page numbers", text_of(element))
             return Role.DONE
-        if _NOTE_MARK_ROLES.intersection(roles) and count_words(text_of(element)) <= 1:
+        if _NOTE_MARK_ROLES.intersection(roles) and _is_short_mark(text_of(element)):
             self.writer.omit(FOOTNOTE_MARKS, text_of(element))
             return Role.DONE
+        marks = roles + classes.split()
         # E-readers hide a note until its mark is touched.
-        if name in ("aside", "span") and _NOTE_ROLES.intersection(roles + classes):
+        if name in ("aside", "span") and _NOTE_ROLES.intersection(marks):
             is_mark = name == "span" and count_words(text_of(element)) <= 1
-            return self._enter_inline(element, name) if is_mark else Role.NOTE
-        kind = self._kind_of_non_text(element, name, roles)
+            return Role.INLINE if is_mark else Role.NOTE
+        kind = self._kind_of_non_text(element, name, roles, classes)
         if kind:
             return self.omit(kind, element, _gap_in_place_of(name, kind))
         if name == "pre":
             return Role.PREFORMATTED
-        return Role.PARAGRAPH if name in BLOCK_ELEMENTS else self._enter_inline(element, name)
+        style = element.get("style")
+        if name in BLOCK_ELEMENTS or (style and re.search(_DISPLAYED_AS_BLOCK, style)):
+            return Role.PARAGRAPH
+        return self._enter_inline(element, name)
 
     def _enter_inline(self, element: Element, name: str) -> Role:
         if name == "br":
@@ -156,9 +205,10 @@ class _HtmlReader(TreeReader):
             is_link = element.find(".//a") is not None
             return self.read_possible_mark(element, is_raised=True, is_link=is_link)
         elif name == "a" and "#" in element.get("href", ""):
-            if text_of(element).strip() in ("¶", "#", "↩", "↩\ufe0e"):
+            text = text_of(element)
+            if text.strip() in ("¶", "#", "↩", "↩\ufe0e"):
                 return Role.DONE
-            is_raised = text_of(element) == element.findtext("sup")
+            is_raised = len(element) > 0 and text == element.findtext("sup")
             return self.read_possible_mark(element, is_raised, is_link=True)
         return Role.INLINE
 
@@ -171,17 +221,22 @@ class _HtmlReader(TreeReader):
         self.writer.omissions.add("descriptions of images", description)
         return Role.WORD
 
-    def _kind_of_non_text(self, element: Element, name: str, roles: list[str]) -> str | None:
+    def _kind_of_non_text(
+        self, element: Element, name: str, roles: list[str], classes: str
+    ) -> str | None:
         """Return the kind of thing that an element is marked as, or None if it is text."""
         if name in _KINDS_BY_ELEMENT:
             return _KINDS_BY_ELEMENT[name]
         if name == "pre" and _is_code(element):
             return "code"
         style = element.get("style")
-        if "hidden" in element.attrib or (style and re.search(_NOT_DISPLAYED, style)):
+        # A search in the page reveals what is `until-found`, such as a folded section.
+        is_hidden = element.get("hidden") not in (None, "until-found")
+        if is_hidden or (style and re.search(_NOT_DISPLAYED, style)):
             # A script shows such a page once it has loaded.
             return None if name in ("html", "body") else _HIDDEN
-        kind = _MENUS if name == "nav" else next(filter(None, map(_KINDS_BY_ROLE.get, roles)), None)
+        kinds = [*map(_KINDS_BY_ROLE.get, roles), *map(_KINDS_BY_CLASS.get, classes.split())]
+        kind = _MENUS if name == "nav" else next(filter(None, kinds), None)
         if not kind and name in ("header", "footer", "aside") and self._is_site_part(element):
             kind = _SITE_PARTS
         # An element that was left unclosed takes in the rest of the page.
@@ -220,12 +275,17 @@ def _words_in(element: Element) -> int:
     return count_words(" ".join(element.itertext()))
 
 
-def _is_page_number(element: Element, marks: list[str]) -> bool:
+def _is_page_number(element: Element, roles: list[str], classes: str) -> bool:
     """Return whether an element is marked as a page break, and holds no more than its number."""
-    if not any(map(_PAGE_NUMBER_ROLE.search, marks)):
-        return False
-    number = r"(?i)\W*+(?:(?:pg|page|p)\W*+)?(?:\d+|[ivxlc]+)\W*+"
-    return bool(re.fullmatch(number, text_of(element)))
+    if _PAGE_BREAK_ROLES.intersection(roles):
+        return _is_short_mark(text_of(element))
+    is_marked = _PAGE_NUMBER_CLASS.search(classes)
+    return bool(is_marked and re.fullmatch(_PAGE_NUMBER, text_of(element)))
+
+
+def _is_short_mark(text: str) -> bool:
+    """Return whether a text is at most one word and a number: `iv`, `note 3`, `Seite 18`."""
+    return count_words(re.sub(r"\d+", "", text)) <= 1
 
 
 def _is_code(pre: Element) -> bool:

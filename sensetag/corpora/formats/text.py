@@ -1,4 +1,4 @@
-"""Raw text, and the base of the formats that hold prose among other things."""
+"""Raw text, transcripts, and the base of the formats that hold prose among markup."""
 
 import re
 from abc import abstractmethod
@@ -11,6 +11,7 @@ from operator import attrgetter
 from sensetag.core import files
 from sensetag.core.errors import InputError
 from sensetag.corpora.document import Document, Turn
+from sensetag.corpora.formats import transcripts
 from sensetag.corpora.formats.base import (
     FIELDS,
     Block,
@@ -35,6 +36,7 @@ _HEADER_END = r"(?i)\*\*\* ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,500}\*+"
 _FOOTER_START = r"(?i)\*\*\* ?END OF TH(?:E|IS) PROJECT GUTENBERG"
 # Older books also have a line with no stars. Outside a book, it could be anyone's sentence.
 _FOOTER_START_IN_BOOK = rf"{_FOOTER_START}|(?m:^)End of (?:the |this )?{_BOOK_TITLE}"
+_LICENCE_WORDS = r"(?i)gutenberg(?:-tm|™|\.(?:org|net))|about\s+new\s+eBooks"
 _FOOTER_END = rf"{_HEADER_END}|newsletter\s+to\s+hear\s+about\s+new\s+eBooks\."
 
 
@@ -87,15 +89,69 @@ class Prose(RunningText):
 
     @classmethod
     def open(cls, source: Source, reading: ReadOptions, tokeniser: Tokeniser) -> Opened | None:
-        if not (reading.format or cls.recognises(source)):
+        if reading.format != cls.name and not cls.recognises(source):
             return None
         writer = ProseWriter(source.omissions)
         cls.extract(source, writer)
+        if not writer.turns:
+            writer = _as_transcript(writer, is_script=reading.format == Transcript.name)
         text = writer.text
         size = files.BLOCK_CHARACTERS
         pieces = (text[start : start + size] for start in range(0, len(text), size))
         blocks = _text_blocks(source, pieces, reading, tokeniser)
         return cls(), map(partial(_with_turns, writer.turns), blocks)
+
+
+class Subtitles(Prose):
+    name = "subtitles"
+    title = "subtitles"
+    suffixes = (".srt", ".vtt", ".sbv", ".ass", ".ssa")
+
+    @classmethod
+    def recognises(cls, source: Source) -> bool:
+        return super().recognises(source) or bool(
+            re.match(transcripts.SUBTITLES_START, source.start)
+        )
+
+    @classmethod
+    def extract(cls, source: Source, writer: ProseWriter) -> None:
+        transcripts.read_subtitles(source, writer)
+
+
+class Transcript(Prose):
+    """A chat or a meeting as plain text. `Prose.open` finds its turns, as in any other format."""
+
+    name = "transcript"
+    title = "a transcript"
+
+    @classmethod
+    def open(cls, source: Source, reading: ReadOptions, tokeniser: Tokeniser) -> Opened | None:
+        if reading.text_column and not reading.format:
+            return None
+        return super().open(source, reading, tokeniser)
+
+    @classmethod
+    def recognises(cls, source: Source) -> bool:
+        is_plain_text = source.suffix in ("", ".txt", ".text", ".log")
+        return is_plain_text and transcripts.find_heading(source.sample) is not None
+
+    @classmethod
+    def extract(cls, source: Source, writer: ProseWriter) -> None:
+        writer.write_verbatim(source.text())
+
+
+def _as_transcript(prose: ProseWriter, is_script: bool) -> ProseWriter:
+    """Return the turns of `prose` if it is a transcript, and otherwise `prose` itself.
+
+    Without time stamps nothing marks one, so it takes the user's word that it `is_script`.
+    """
+    speech = ProseWriter(prose.omissions)
+    if transcripts.read_transcript(prose.text, speech):
+        return speech
+    if is_script:
+        transcripts.read_script(prose.text, speech)
+        return speech
+    return prose
 
 
 def _with_turns(turns: Sequence[Turn], block: Block) -> Block:
@@ -168,7 +224,8 @@ class _GutenbergLicence:
         limit = header_end.start() if header_end else len(text)
         footer_start = _FOOTER_START_IN_BOOK if self._is_in_book else _FOOTER_START
         footer = re.compile(footer_start).search(text, position, limit)
-        if footer:
+        # Outside a book, the mark may only be quoted. A true one is followed by the licence.
+        if footer and (self._is_in_book or re.compile(_LICENCE_WORDS).search(text, footer.end())):
             return footer.start(), self._end_footer(text, footer.start())
         if not header_end:
             return len(text), len(text)

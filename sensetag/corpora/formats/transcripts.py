@@ -8,24 +8,22 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import groupby, islice, pairwise
 
 from sensetag.core.errors import InputError, Option
 from sensetag.corpora.formats.archives import parsing
-from sensetag.corpora.formats.base import Opened, ReadOptions
 from sensetag.corpora.formats.extraction import Gap, ProseWriter
-from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.source import Omissions, Source, has_words
-from sensetag.corpora.text.tokeniser import Tokeniser
 
 _TIME_STAMPS = "time stamps"
 _SPEAKERS = "speakers' names"
 _SOUNDS = "sounds and stage directions"
 _PLACEHOLDERS = "placeholders and notices"
+_COMMENTS = "headers and comments"
 
 # Patterns are compiled on first use, so that other formats do not pay for them at start-up.
 _CUE_TIME = r"\d+:\d+(?::\d+)?(?:[.,]\d+)?"
-_SUBTITLES_START = r"\s*(?:WEBVTT|\[Script Info\]|(?:\d+\s+)?\d+:[\d:.,]+ *-->)"
+SUBTITLES_START = r"\s*(?:WEBVTT|\[Script Info\]|(?:\d+\s+)?\d+:[\d:.,]+ *-->)"
 _TIMING_LINE = rf"({_CUE_TIME}) *(?:-->|,(?=\d+:\d+:\d+\.)) *({_CUE_TIME})"
 _VOICE = r"<v(?:\.[^\s<>]*+)?\s++([^<>]*+)>"
 _STYLE = (
@@ -34,17 +32,27 @@ _STYLE = (
 _DIALOGUE_DASH = r"(?:>>+|[-–—](?!\d))\s*"
 _LABEL = r"(\[[^\[\]]{1,60}\]|[^\W_][^:!?\"“”]{0,60}?|\+[\d ()-]{5,20}) ?:(?:\s+|\Z)"
 # What a transcriber adds. Parentheses may also hold speech, so not all of them count.
-_SOUND = r"""(?x) \[[^\[\]]{1,80}\] | ^\([^()]{1,80}\)$ | ^\([^()a-z]{3,80}\) | \(\d+:[\d:.]+\)
+_SOUND = r"""(?x) \[[^\[\]]{1,80}\] | ^\*[^*]{1,40}\* | \(\d+:[\d:.]+\)
+    | ^\([^()]{1,80}\) (?=$|\ [A-Z]) | ^\([^()a-z]{3,80}\)
     | (?i: \( (?:laugh|chuckl|sigh|cough|applau|pause|music|crosstalk|inaudible|unintelligible)
-      [^()]{0,30} \) )
-    | ^.{1,80}\ (?:started|stopped)\ transcription$ | ^Transcribed\ by\ https\S+$"""
+      [^()]{0,30} \) )"""
+# A sound whose brackets are on two lines.
+_WRAPPED_SOUND = r"(\[[^\[\]\n]{1,60}|(?m:^)\([^()\n]{1,60})\n(?=[^\[\]()\n]{1,60}[\])])"
+# Lines that Teams, Otter and Meet add.
+_MEETING_NOTICE = r"""(?x) .{1,80}\ (?:started|stopped)\ transcription | Transcribed\ by\ https\S+
+    | (?:Transcription|Meeting)\ ended\ after\ \d.{0,12}
+    | This\ editable\ transcript\ was\ computer\ generated.*"""
 # After so long a silence, a sentence is over whether or not it has its punctuation.
 _SILENCE_SECONDS = 2.0
 
-_NAME = r"(?P<speaker>[^\s:\"“„«][^\t:\"“„«]{0,79}?)"
+# Quotes must be closed, or `Ann created group "Trip: Rome"` would have a speaker.
+_NAME = r'(?P<speaker>[^\s:"“„«](?:[^\t:"“„«]|["“„«][^\t:"“”»]{1,30}["“”»]){0,79}?)'
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _LONG_CLOCK = r"\d{1,2}:\d\d:\d\d(?:[.,]\d{1,3})?"
-_DATE = r"\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?"
+_DATE = (
+    r"(?:\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?"
+    r"|(?:[^\W\d]{3,9}\.? \d\d?,|\d\d?\.? [^\W\d]{3,9}\.?) \d{4})"
+)
 # A word may stand on either side of the time: `klo 14.08`, `2:08 p. m.`, `午後2:08`.
 _TIME_OF_DAY = r"(?:[^\W\d]{1,10}\.?\s?)?\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[^\W\d]{1,10}\.?){0,2}"
 _DATE_AND_TIME = rf"(?:{_DATE},?\s{_TIME_OF_DAY}|{_TIME_OF_DAY},?\s{_DATE})"
@@ -53,6 +61,10 @@ _DATE_AND_TIME = rf"(?:{_DATE},?\s{_TIME_OF_DAY}|{_TIME_OF_DAY},?\s{_DATE})"
 _CHAT_HEADINGS = (
     # WhatsApp on Android and on iOS. Its own notices have no speaker.
     rf"\u200e?(?P<time>{_DATE_AND_TIME}\s[-–]|\[{_DATE_AND_TIME}\])\s(?:{_NAME}:(?:\s|\Z))?",
+    # Older WhatsApp on iOS, and logs.
+    rf"(?P<time>{_DATE},?\s{_CLOCK}(?:\s[APap][Mm])?):?\s(?!From\s){_NAME}:\s",
+    # Telegram.
+    rf"{_NAME}, (?P<time>\[{_DATE_AND_TIME}\])\Z",
     # Zoom.
     rf"(?P<time>(?:{_DATE} )?{_CLOCK})\s+From\s+{_NAME}(?:\s+[Tt]o\s[^:]*)?\s*:",
     rf"(?P<time>{_LONG_CLOCK})\t{_NAME}:\t",
@@ -62,16 +74,23 @@ _CHAT_HEADINGS = (
 _SPEECH_HEADINGS = (
     # Zoom's saved captions.
     rf"\[{_NAME}\] (?P<time>{_CLOCK})\Z",
-    # Teams and Otter. With one space and no seconds, it could be `John 3:16`.
-    rf"{_NAME}(?: *\t| {{2}}| (?={_LONG_CLOCK}))\s*(?P<time>{_CLOCK})\Z",
+    # Teams, Otter and Slack.
+    rf"{_NAME}\s++(?P<time>{_CLOCK}(?:\s[AP]M)?)\Z",
     # Transcription services.
     rf"{_NAME}:? (?P<time>[(\[]{_CLOCK}[)\]])(?::|\Z)",
-    # A name may follow the time. `09:00` could be a timetable's, and `[3:16]` a verse's.
-    rf"(?P<time>[(\[](?=0|\d+:\d\d:){_CLOCK}(?: *-+>? *{_CLOCK})?[)\]]|{_LONG_CLOCK})"
-    r"(?::| -)?(?: |\Z)",
+    # Meet, YouTube and Whisper. A name may follow the time.
+    rf"(?P<time>[(\[]{_CLOCK}(?: *-+>? *{_CLOCK})?[)\]]|{_CLOCK})(?::| -)?(?: |\Z)",
 )
+# A recording starts near zero, or is timed to the second. A timetable or a verse, `3:16`, does not.
+_RECORDING_START = rf"[(\[]0|0+:|\W?{_LONG_CLOCK}"
+# The notice that opens a WhatsApp chat, in the languages of `_NOTICE`.
+_ENCRYPTION_NOTICE = r"(?i)end-to-end|ende-zu-ende|extremo a extremo|bout en bout|ponta a ponta"
+_DATE_OR_DURATION = rf"{_DATE}(?:,?\s{_TIME_OF_DAY})?|(?:\d+[hms] ?){{1,3}}"
 # A title and a date may come before the first heading.
 _TITLE_LINES = 10
+# An article may have a time or two at its start.
+_MAX_LINES_PER_HEADING = 60
+_SAMPLE_CHARACTERS = 200_000
 
 # WhatsApp on iOS puts a left-to-right mark before its own words. On Android, most are in <>.
 _MEDIA_PLACEHOLDER = r"""(?ix)
@@ -79,13 +98,14 @@ _MEDIA_PLACEHOLDER = r"""(?ix)
     | (?:^|(?<=\s))\u200e?<(?:[^\W\d][^<>\n]{0,80}\s[^<>\n]{1,80})>$
     | (?<=\s)\u200e\w+(?:\ \w+){1,3}$
     | ^\S[^\n]{0,100}\.(?:jpe?g|png|webp|gif|mp[34]|m4a|opus|pdf|docx?|vcf)\ \([^()\n]{4,40}\)$
-    | ^<[^\W\d][^<>\s]{2,30}>$ | ^Replying\ to\ ".*"$"""
+    | ^<[^\W\d][^<>\s]{2,30}>$ | ^Replying\ to\ ".*"$
+    | ^POLL:$ | ^OPTION:\ .*\(\d+\ votes?\)$"""
 # Whole messages that WhatsApp and Zoom write with no such mark.
 _NOTICE = r"""(?x) null | (?:
     This\ message\ was\ deleted | You\ deleted\ this\ message | Waiting\ for\ this\ message
     | Missed\ (?:group\ )?(?:voice|video)\ call | (?:live\ )?location(?::\ https\S+|\ shared)
     | (?:image|video|audio|sticker|GIF|document|Contact\ card)\ omitted
-    | Reacted\ to\ ".*"\ with\ \S+
+    | Reacted\ to\ ".*"\ with\ \S+ | Removed\ a\ \S+\ reaction\ from\ ".*"
     | Diese\ Nachricht\ wurde\ gelöscht | Du\ hast\ diese\ Nachricht\ gelöscht
     | Verpasster\ (?:Sprach|Video)anruf | (?:Bild|Video|Audio|Sticker|GIF|Dokument)\ weggelassen
     | Questo\ messaggio\ è\ stato\ eliminato | Hai\ eliminato\ questo\ messaggio
@@ -110,104 +130,103 @@ class _Cue:
     end: float = 0.0
 
 
-class Subtitles(Prose):
-    name = "subtitles"
-    title = "subtitles"
-    suffixes = (".srt", ".vtt", ".sbv", ".ass", ".ssa")
-
-    @classmethod
-    def recognises(cls, source: Source) -> bool:
-        return source.suffix in cls.suffixes or bool(re.match(_SUBTITLES_START, source.start))
-
-    @classmethod
-    def extract(cls, source: Source, writer: ProseWriter) -> None:
-        text = source.text().strip()
-        cues = _timed_cues(text, writer.omissions)
-        if not cues and text and not text.startswith("WEBVTT"):
-            with parsing(source, cls.title):
-                cues = _substation_cues(text, writer.omissions)
-            if not cues:
-                advice = Option("format", "text")
-                raise InputError(source.name, None, "it holds no subtitle. Give ", advice)
-        _write_speech(cues, writer)
-
-
-class Transcript(Prose):
-    """A chat or a meeting as plain text, in which a time stamp heads each message.
-
-    An interview or a script with only `Name:` before its turns is read so if the user says so.
-    """
-
-    name = "transcript"
-    title = "a transcript"
-
-    @classmethod
-    def open(cls, source: Source, reading: ReadOptions, tokeniser: Tokeniser) -> Opened | None:
-        if reading.text_column and not reading.format:
-            return None
-        return super().open(source, reading, tokeniser)
-
-    @classmethod
-    def recognises(cls, source: Source) -> bool:
-        return source.suffix in ("", ".txt", ".text", ".log") and bool(_find_heading(source.sample))
-
-    @classmethod
-    def extract(cls, source: Source, writer: ProseWriter) -> None:
-        text = source.text()
-        if not read_transcript(text, writer):
-            _write_script(text.splitlines(), writer)
+def read_subtitles(source: Source, writer: ProseWriter) -> None:
+    """Write the turns of a file of subtitles."""
+    text = source.text().strip()
+    cues = _timed_cues(text, writer.omissions)
+    if not cues and text and not text.startswith("WEBVTT"):
+        with parsing(source, "subtitles"):
+            cues = _substation_cues(text, writer.omissions)
+        if not cues:
+            advice = Option("format", "text")
+            raise InputError(source.name, None, "it holds no subtitle. Give ", advice)
+    _write_speech(cues, writer)
 
 
 def read_transcript(text: str, writer: ProseWriter) -> bool:
-    """Write the turns of `text`, if it is laid out as a transcript. Return whether it is."""
-    cues = _timed_cues(text, writer.omissions) if re.match(_SUBTITLES_START, text) else []
+    """Write the turns of `text`, if time stamps mark them. Return whether they do."""
+    cues = _timed_cues(text, writer.omissions) if re.match(SUBTITLES_START, text) else []
     if cues:
         _write_speech(cues, writer)
         return True
-    lines = re.split(r"\r\n?|\n", text)
-    heading = _find_heading(lines)
+    heading = find_heading(text[:_SAMPLE_CHARACTERS].splitlines())
     if not heading:
         return False
-    title, *cues = _headed_cues(lines, heading, writer.omissions)
-    writer.write_lines("\n".join(title.lines))
+    title, *cues = _headed_cues(re.split(r"\r\n?|\n", text), heading, writer.omissions)
+    for line in title.lines:
+        is_date = re.fullmatch(_DATE_OR_DURATION, line)
+        if is_date:
+            writer.omissions.add(_TIME_STAMPS, line)
+        else:
+            writer.write(line)
+        writer.break_line()
     writer.separate(Gap.PARAGRAPH)
     if heading in _CHAT_HEADINGS:
         _write_messages(cues, writer)
     else:
-        _write_speech(cues, writer)
+        _write_speech([_Cue([line], cue.speaker) for cue in cues for line in cue.lines], writer)
     return True
 
 
-def _find_heading(all_lines: Sequence[str]) -> str | None:
+def read_script(text: str, writer: ProseWriter) -> None:
+    """Write the turns of a text in which `Name:` opens each, with its line breaks."""
+    lines = [line.strip() for line in text.splitlines()]
+    labels = {label for label in map(_label_of, lines) if label and _is_name(label)}
+    for line in lines:
+        if re.fullmatch(_MEETING_NOTICE, line):
+            writer.omissions.add(_PLACEHOLDERS, line)
+        elif re.fullmatch(_CLOCK, line):
+            writer.omissions.add(_TIME_STAMPS, line)
+        else:
+            _write_line(line, None, labels, writer)
+        writer.separate(Gap.LINE if line else Gap.PARAGRAPH)
+
+
+def find_heading(first_lines: Sequence[str]) -> str | None:
     """Return the pattern that heads the messages of a transcript, or None if it is none."""
-    lines = list(islice(filter(None, map(str.strip, all_lines)), 500))
+    lines = list(islice(filter(None, map(str.strip, first_lines)), 500))
     opening = lines[:_TITLE_LINES]
     if not any(re.search(r"\d[:.]\d\d", line) for line in opening):
         return None
+    lines = [line for line in lines if not re.fullmatch(_MEETING_NOTICE, line)]
     for heading in (*_CHAT_HEADINGS, *_SPEECH_HEADINGS):
         pattern = re.compile(heading)
-        is_chat = heading in _CHAT_HEADINGS
-        if any(map(pattern.match, opening)) and _heads_turns(pattern, lines, is_chat):
+        if any(map(pattern.match, opening)) and _heads_turns(pattern, lines):
             return heading
     return None
 
 
-def _heads_turns(pattern: re.Pattern[str], lines: Sequence[str], is_chat: bool) -> bool:
+def _heads_turns(pattern: re.Pattern[str], lines: Sequence[str]) -> bool:
     """Return whether the lines that match are a transcript's, and no diary's or timetable's."""
     matches = list(filter(None, map(pattern.match, lines)))
     speakers = [match["speaker"] for match in matches if match.groupdict().get("speaker")]
     if len(matches) == 1 and not (speakers and pattern.match(lines[0])):
         return False
-    if is_chat:
-        return 3 * len(speakers) >= len(matches)
+    if len(lines) > _MAX_LINES_PER_HEADING * len(matches):
+        return False
+    if pattern.pattern in _CHAT_HEADINGS:
+        is_whatsapp = speakers and re.search(_ENCRYPTION_NOTICE, matches[0].string)
+        return bool(is_whatsapp) or 3 * len(speakers) >= len(matches)
+
+    is_recording = re.match(_RECORDING_START, matches[0]["time"]) is not None
     if not speakers:
-        return True
+        return is_recording
     is_all_headings = 3 * len(matches) > 2 * len(lines) and all(
         match.end() == len(match.string) for match in matches
     )
-    # A recording starts near zero, or is timed to the second.
-    is_recording = re.match(rf"\W?(?:0+:|{_LONG_CLOCK})", matches[0]["time"])
-    return not is_all_headings and bool(is_recording or len(set(speakers)) < len(speakers))
+    # A line of prose may end in a time too.
+    has_names = any(map(_is_name, speakers)) or len(set(speakers)) < len(speakers)
+    if is_all_headings or not has_names:
+        return False
+    return is_recording or _is_conversation(speakers, [match["time"] for match in matches])
+
+
+def _is_conversation(speakers: Sequence[str], stamps: Sequence[str]) -> bool:
+    """Return whether someone speaks again after another, while time nearly always goes forward."""
+    turns = [speaker for speaker, _ in groupby(speakers)]
+    times = [_seconds(re.sub(r"[^\d:.,]", "", stamp)) for stamp in stamps]
+    steps_back = sum(later < earlier for earlier, later in pairwise(times))
+    return len(set(turns)) < len(turns) and 10 * steps_back <= len(times)
 
 
 def _headed_cues(lines: Sequence[str], heading: str, omissions: Omissions) -> list[_Cue]:
@@ -215,6 +234,9 @@ def _headed_cues(lines: Sequence[str], heading: str, omissions: Omissions) -> li
     pattern = re.compile(heading)
     cues = [_Cue([])]
     for line in map(str.strip, lines):
+        if heading in _SPEECH_HEADINGS and re.fullmatch(_MEETING_NOTICE, line):
+            omissions.add(_PLACEHOLDERS, line)
+            continue
         found = pattern.match(line)
         if not found:
             cues[-1].lines.append(line)
@@ -239,7 +261,8 @@ def _write_messages(cues: Sequence[_Cue], writer: ProseWriter) -> None:
         lines = [_without(_MEDIA_PLACEHOLDER, line, _PLACEHOLDERS, writer) for line in cue.lines]
         writer.set_speaker(cue.speaker)
         writer.separate(Gap.PARAGRAPH)
-        writer.write_lines("\n".join(lines))
+        # WhatsApp puts invisible marks around a mention.
+        writer.write_lines(re.sub("[\u2068\u2069]", "", "\n".join(lines)))
 
 
 def _without(pattern: str, text: str, kind: str, writer: ProseWriter) -> str:
@@ -262,7 +285,7 @@ def _timed_cues(text: str, omissions: Omissions) -> list[_Cue]:
     has_identifiers = bool(starts) and starts[0] > 0 and lines[starts[0] - 1].strip().isdigit()
     header = " ".join(lines[: starts[0]] if starts else lines)
     if starts or is_webvtt:
-        omissions.add("headers and comments", re.sub(r"^WEBVTT|\b\d+\s*$", "", header))
+        omissions.add(_COMMENTS, re.sub(r"^WEBVTT|\b\d+\s*$", "", header))
     cues = []
     for start, stop in pairwise([*starts, len(lines)]):
         body = lines[start + 1 : stop]
@@ -271,7 +294,7 @@ def _timed_cues(text: str, omissions: Omissions) -> list[_Cue]:
         payload = "\n".join(body)
         if is_webvtt:
             comment = r"(?m)^\n(?:NOTE|STYLE|REGION|WEBVTT)(?=\s|\Z).*(?:\n.+)*"
-            omissions.add("headers and comments", " ".join(re.findall(comment, payload)))
+            omissions.add(_COMMENTS, " ".join(re.findall(comment, payload)))
             payload = re.sub(comment, "", payload)
         timing = timings[start]
         assert timing
@@ -303,6 +326,7 @@ def _voices(payload: str, start: float, end: float, omissions: Omissions) -> Ite
     for speaker, text in zip(speakers, [unvoiced, *voiced[1::2]], strict=True):
         omissions.add(_SPEAKERS, speaker or "")
         plain = unescape(re.sub(_STYLE, "", re.sub(r"<br ?/?>|\\N", "\n", text)))
+        plain = re.sub(_WRAPPED_SOUND, r"\1 ", plain)
         lines = [" ".join(line.split()) for line in plain.splitlines() if line.strip()]
         if lines:
             yield _Cue(lines, speaker, start, end)
@@ -328,7 +352,7 @@ def _substation_cues(text: str, omissions: Omissions) -> list[_Cue]:
     cues = []
     for event in pysubs2.SSAFile.from_string(text):
         if event.is_comment:
-            omissions.add("headers and comments", event.plaintext)
+            omissions.add(_COMMENTS, event.plaintext)
         elif not event.is_drawing:
             omissions.add(_SPEAKERS, event.name)
             lines = event.plaintext.splitlines()
@@ -351,22 +375,13 @@ def _write_speech(cues: Sequence[_Cue], writer: ProseWriter) -> None:
             writer.separate(Gap.PARAGRAPH)
         if cue.speaker:
             writer.set_speaker(cue.speaker)
-        elif not are_all_turns_named and last_line.endswith(tuple('.!?"”)]♪')):
+        elif not are_all_turns_named and re.search(r'(?<!\.)[.!?"”)\]♪]$', last_line):
             # A film names only those who are out of sight, so the next speaker is unknown.
             writer.set_speaker("")
         for line in cue.lines:
             _write_line(line, cue.speaker, labels, writer)
         last_line = cue.lines[-1]
         last_end = cue.end
-
-
-def _write_script(lines: Sequence[str], writer: ProseWriter) -> None:
-    """Write text in which `Name:` opens each turn, with its line breaks."""
-    lines = [line.strip() for line in lines]
-    labels = {label for label in map(_label_of, lines) if label and _is_name(label)}
-    for line in lines:
-        _write_line(line, None, labels, writer)
-        writer.separate(Gap.LINE if line else Gap.PARAGRAPH)
 
 
 def _write_line(line: str, speaker: str | None, labels: set[str], writer: ProseWriter) -> None:
@@ -400,9 +415,11 @@ def _speaker_labels(cues: Sequence[_Cue]) -> tuple[set[str], bool]:
         bool(cue.speaker or (label and _is_name(label)))
         for cue, label in zip(cues, openings, strict=True)
     ]
-    # Zoom labels every cue, with whatever name the speaker has chosen.
-    if len(cues) > 2 and sum(map(bool, openings)) >= 0.8 * len(cues):
-        return set(filter(None, openings)), True
+    # Zoom and Meet label nearly every cue, with whatever name the speaker has chosen.
+    opening_labels = list(filter(None, openings))
+    has_repeats = len(set(opening_labels)) < len(opening_labels)
+    if len(cues) > 1 and len(opening_labels) >= (0.5 if has_repeats else 0.8) * len(cues):
+        return set(opening_labels), True
     names = {label for label in labels if label and _is_name(label)}
     speakers = {cue.speaker for cue in cues if cue.speaker}
     # One `Warning:` or `Chapter One:` in a film is no speaker.

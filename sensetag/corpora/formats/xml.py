@@ -60,7 +60,9 @@ _OMITTED_KINDS = {
     "script style": "code",
 }
 _KINDS_BY_ELEMENT = {name: kind for names, kind in _OMITTED_KINDS.items() for name in names.split()}
+_TEI_ANNOTATIONS = word_set("index interp interpgrp spangrp fs binaryobject")
 _STAGE_DIRECTIONS = word_set("stage stagedir incident kinesic vocal")
+_BREAKS = word_set("lb pb cb br break milestone space pause")
 
 
 class Xml(Prose):
@@ -75,8 +77,10 @@ class Xml(Prose):
         start = _START.match(source.start)
         if not start:
             return False
-        # `<ann> hello` is a line of a chat.
-        return not start[1] or f"</{start[1]}>" in source.start or "xmlns" in source.start[:500]
+        if not start[1] or "xmlns" in source.start[:500]:
+            return True
+        # Raw text may open with a tag too: `<ann> hello`, or `<i>Emma</i> is a novel.`
+        return source.start.rstrip().endswith(f"</{start[1]}>")
 
     @classmethod
     def extract(cls, source: Source, writer: ProseWriter) -> None:
@@ -141,6 +145,8 @@ class _XmlReader(TreeReader):
         self.is_tei = name_of(root) in ("tei", "tei.2", "teicorpus") or "tei-c.org" in root.tag
         self._source = source
         self._names_by_id = _speakers_by_id(root)
+        # Each speaker's name as it is first written, since an edition may have `King` and `KING`.
+        self._spellings: dict[str, str] = {}
         self._other_readings = set(_other_readings(root))
         # For each open element, whether its children stand in running text.
         self._in_running_text = [False]
@@ -169,6 +175,8 @@ class _XmlReader(TreeReader):
         """Deal with an element whose content is not the text. Return None for any other."""
         if name in _KINDS_BY_ELEMENT:
             return self.omit(_KINDS_BY_ELEMENT[name], element)
+        if name in _TEI_ANNOTATIONS and self.is_tei:
+            return self.omit("annotations", element)
         if name in _STAGE_DIRECTIONS:
             return self.omit("stage directions", element, Gap.WORD)
         if name == "speaker" and self._speeches:
@@ -181,7 +189,7 @@ class _XmlReader(TreeReader):
                 self.writer.write(_LOST_LETTERS)
                 return Role.DONE
             return self.omit("descriptions of gaps", element, Gap.WORD if extent else Gap.NONE)
-        if name in ("lb", "pb", "cb", "br", "break", "milestone", "space") and not text_of(element):
+        if name in _BREAKS and not text_of(element):
             self._break(element, name)
             return Role.DONE
         return None
@@ -192,7 +200,7 @@ class _XmlReader(TreeReader):
             self.writer.join_word()
         elif name in ("br", "break"):
             self.writer.break_line()
-        elif name == "space":
+        elif name in ("space", "pause") or (name != "lb" and element.get("break") == "yes"):
             self.writer.separate(Gap.SPACE)
         else:
             self.writer.keep_hyphenation()
@@ -234,6 +242,7 @@ class _XmlReader(TreeReader):
         speaker = self._names_by_id.get(who) or _label_of(element) or element.get("speaker")
         speaker = speaker or who.replace("#", "")
         if speaker:
+            speaker = self._spellings.setdefault(speaker.casefold(), speaker)
             self._speeches.append((element, self.writer.speaker))
             self.writer.set_speaker(speaker)
         return bool(speaker)

@@ -152,8 +152,9 @@ def test_markdown_gives_its_prose(save):
     assert prose(save(MARKDOWN, "a.md")) == "A dog\n\nIt barked loudly.\n\nTwice."
 
 
-def test_a_chat_is_no_markup(save):
-    assert prose(save("<ann> hello\n<bo> hi\n")) == "<ann> hello\n<bo> hi\n"
+@pytest.mark.parametrize("text", ["<ann> hello\n<bo> hi\n", "<i>Emma</i> is a novel.\n"])
+def test_raw_text_may_open_with_a_tag(save, text):
+    assert prose(save(text)) == text
 
 
 @pytest.mark.parametrize(
@@ -275,6 +276,14 @@ def test_gutenbergs_licence_is_left_out_and_offsets_stay(save, monkeypatch, size
             "In 1984 horses met Mr Li",
         ),
         ("<p>We saw 12<sup><a href=#n>2</a></sup> dogs", "We saw 12 dogs"),
+        ("<nav>Home<p>Rain <audio cuts out> fell.<p>A <title of book>.", "Home|Rain fell.|A ."),
+        ("<h2>Rain<span class=sr-only>Skip</span></h2><p hidden=until-found>Yes", "Rain|Yes"),
+        ("<b style='display: block'>One</b>two", "One|two"),
+        (
+            "<p>A dog<i role=doc-pagebreak>Seite 18</i> ran<a role=doc-noteref>note 1</a>",
+            "A dog ran",
+        ),
+        ("<p>(a+b)<sup>2</sup> (in Li)<sup>2</sup>", "(a+b)² (in Li)"),
         ("<body style='display:none'><p>Rain.", "Rain."),
     ],
 )
@@ -293,6 +302,11 @@ def test_html_leaves_out_only_what_is_marked_as_no_text(save, html, expected):
         ("---\nTitle: Rain.\ntags:\n  - wet\n\n---\nRain.", "Rain."),
         ("+++\ndraft = true\n+++\nRain.", "Rain."),
         ("[Ann]: Yes.\n\n[Go][1]\n\n[1]: https://a.org", "[Ann]: Yes.|Go"),
+        ("Rain.\n\n~~~~\n\nSnow.\n\n~~~~\n\n```\nHail.", "Rain.|Snow.|Hail."),
+        ("~~~sh\nls\n~~~\n\n- ```sh\n  ls\n  ```\n\nRain.", "Rain."),
+        ("1984. It was 2*3*4.", "1984. It was 2*3*4."),
+        ("# Rain {#top}\n\n> [!NOTE]\n> Wet.\n\n- [x] Dry", "Rain|Wet.|Dry"),
+        ("---\nann: we went to the river\n---\nRain.", "ann: we went to the river|Rain."),
         ("Song\n\n    Rain, rain,\n    go away", "Song|Rain, rain,\ngo away"),
     ],
 )
@@ -312,6 +326,10 @@ def test_nothing_in_markdown_swallows_its_prose(save, markdown, expected):
         ("<p>The hor- <fw>12</fw>\n<pb break='no'/>\nses</p>", "The horses"),
         ("<p>The<gap extent='2 words'><desc>torn</desc></gap>dog</p>", "The dog"),
         ("<p>The <figure><head>A cat</head></figure> dog</p>", "The dog|A cat"),
+        (
+            "<p>A <index><term>cats</term></index>dog<pb break='yes'/>ran<pause/>off</p>",
+            "A dog ran off",
+        ),
         ("<quote>One</quote><quote>Two</quote>", "One|Two"),
         ("<s><w>Dogs</w><w>bark</w><pc>.</pc></s><s><w>Yes</w></s>", "Dogs bark.|Yes"),
         ("<lg><l>Rain,<lb/>rain,</l>\n<l>go</l></lg><lg><l>away</l></lg>", "Rain, rain,\ngo|away"),
@@ -385,6 +403,11 @@ SECRET = '<w:rStyle w:val="Secret"/>'
         (f"<w:moveFrom>{run('Go ')}</w:moveFrom><w:moveTo>{run('Run')}</w:moveTo>", "Run"),
         (run("A") + run("x", SECRET) + run("B", SECRET + '<w:vanish w:val="0"/>'), "AB"),
         (run("10") + run("−", RAISED) + run("3", RAISED) + run(" g"), "10⁻³ g"),
+        (run("10") + run("6", '<w:position w:val="8"/>'), "10⁶"),
+        (
+            f"<w:pPr><w:rPr><w:vanish/></w:rPr></w:pPr>{run('New ')}</w:p><w:p>{run('York')}",
+            "New York",
+        ),
         ("<w:r><w:t>a</w:t><w:noBreakHyphen/><w:t>b</w:t><w:br/><w:t>c</w:t></w:r>", "a-b\nc"),
         (
             f"<w:pPr><w:tabs><w:tab/></w:tabs></w:pPr>{run('Name: ')}<w:sdt><w:sdtPr>"
@@ -392,7 +415,6 @@ SECRET = '<w:rStyle w:val="Secret"/>'
             "Name:",
         ),
     ],
-    ids=["field", "contents", "box", "moved", "style", "exponent", "breaks", "placeholder"],
 )
 def test_docx_gives_what_word_shows(save, paragraph, expected, is_strict):
     styles = (
@@ -466,8 +488,11 @@ def test_pdfs_can_be_read_from_several_threads(save):
         assert set(pool.map(prose, [path] * 60)) == {prose(path)}
 
 
-def test_gutenbergs_name_alone_ends_no_text(save):
-    text = "Rain.\n\nEnd of Project Gutenberg's grant, she said.\n\nSnow."
+@pytest.mark.parametrize(
+    "line", ["End of Project Gutenberg's grant.", "*** END OF THE PROJECT GUTENBERG EBOOK A ***"]
+)
+def test_gutenbergs_name_alone_ends_no_text(save, line):
+    text = f"Rain.\n\n{line}\n\nSnow."
     assert prose(save(text)) == text
 
 

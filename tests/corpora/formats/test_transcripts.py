@@ -45,6 +45,15 @@ LAYOUTS = {
     "Android SV": ("", "2021-04-03 09:1{n} - {who}: {said}\n"),
     "iOS GB": ("", "[03/04/2021, 09:15:0{n}] ~\u202f{who}: {said}\n"),
     "iOS US": ("", "[4/3/21, 9:15:0{n} AM] \u202a{who}\u202c: {said}\n"),
+    "old iOS": ("", "03/04/2021, 09:15:0{n}: {who}: {said}\n"),
+    "month's name": ("", "Mar 4, 2021, 9:1{n} PM - {who}: {said}\n"),
+    "Telegram": ("", "{who}, [04.03.21 21:1{n}]\n{said}\n\n"),
+    "Slack": ("", "{who}  9:1{n} AM\n{said}\n\n"),
+    "Meet": ("Nov 2, 2026\n", "00:0{n}:00\n \n{who}: {said}\nTranscription ended after 0:09\n"),
+    "Teams in full": (
+        "July 2, 2026, 1:47PM\n47m 45s\nBo started transcription\n",
+        "{who} 2:0{n}\n{said}\n",
+    ),
     "WhatsApp copy": ("", "[09:1{n}, 03/04/2021] {who}: {said}\n"),
     "ASS": (
         "[Script Info]\n[V4+ Styles]\n[Events]\n",
@@ -73,6 +82,27 @@ def test_a_transcript_may_be_a_word_file(save, layout):
     assert turns(save(docx_file(body), "a.docx")) == SAID
 
 
+def test_any_format_may_hold_a_transcript(save):
+    heading = "<w:p><w:r><w:br/></w:r>" + run("{0}   ") + run("0:0{2}") + "<w:r><w:br/></w:r>"
+    said = [(who, text, n) for n, (who, text) in enumerate(SAID)]
+    body = "".join((heading + run("{1}") + "</w:p>").format(*each) for each in said)
+    assert turns(save(docx_file(body), "a.docx")) == SAID
+    markdown = "".join("**{0}** 0:0{2}  \n{1}\n\n".format(*each) for each in said)
+    assert turns(save(markdown, "a.md")) == SAID
+
+
+def test_an_interview_in_word_is_a_transcript_on_request(save):
+    body = "".join(f"<w:p>{run(f'{who}: {said}')}</w:p>" for who, said in SAID)
+    sentences = read_sentences(save(docx_file(body), "a.docx"), "transcript")
+    assert [(each.metadata["speaker"], each.text) for each in sentences] == SAID
+
+
+def test_a_group_chat_may_be_mostly_notices(save):
+    lines = ["Messages are end-to-end encrypted.", *["Bo joined"] * 9, 'Al "Mum" Li: hi']
+    chat = "".join(f"3/4/21, 09:15 - {line}\n" for line in lines)
+    assert turns(save(chat)) == [('Al "Mum" Li', "hi")]
+
+
 def test_a_title_is_nobodys(save):
     assert turns(save("Weekly call\n\n" + laid_out("Teams"))) == [("", "Weekly call"), *SAID]
 
@@ -94,6 +124,8 @@ def test_a_transcript_is_one_document_in_blocks_of_any_size(save, monkeypatch):
         ("plan.pdf • \u200e3 pages \u200edocument omitted", None),
         ("Se eliminó este mensaje.", None),
         ("IMG-20210403-WA0001.jpg (file attached)\nmy dog", "my dog"),
+        ("POLL:\nLunch?\nOPTION: Soup (1 vote)", "Lunch?"),
+        ("hi @\u2068Al\u2069", "hi @Al"),
         ("my dog \u200eimage omitted", "my dog"),
         ("my dog <This message was edited>", "my dog"),
         ("I <3 it [really]: 1 < 2 > 0", "I <3 it [really]: 1 < 2 > 0"),
@@ -114,6 +146,9 @@ def test_a_chat_loses_only_what_the_program_wrote(save, message, expected):
         "Breakfast\t0:30\nLunch\t12:00\nSupper\t19:00\n",
         "Welcome  9:00\nCoffee is served.\n\nKeynote  10:00\nAnn Li speaks.\n",
         "[3:16] For God so loved the world.\n[3:17] For God [was] there.\n",
+        "John 3:16\nFor God.\nMark 1:10\nHe saw.\nJohn 1:11\nHe came.\n",
+        "the clock showed 0:00\nand we went home.\n",
+        "Length 0:45\n" + "It rained.\n" * 70,
         "ANN: We left at 9:15.\nBO: No, at 9:20.\n",
     ],
 )
@@ -147,9 +182,10 @@ def test_a_script_without_times_is_a_transcript_on_request(save):
         ),
         (["Zoë: We\xa0went", "Zoe\u0308: home."], [("Zoë", "We went home.")]),
         (["It was\n-5 in", "(WIND HOWLS)", "1984"], [(None, "It was -5 in 1984")]),
+        (["al: We went.", "iPad (2): Why?"], [("al", "We went."), ("iPad (2)", "Why?")]),
+        (["(door slams) Who?", "[wind\nhowls]", "Me (Al)."], [(None, "Who? Me (Al).")]),
         (["go", "go on", "go on\nnow", "go on\nnow\nnow"], [(None, "go on now now")]),
     ],
-    ids=["colon", "interview", "film", "dashes", "any name", "spelling", "numbers", "rolling"],
 )
 def test_subtitles_tell_speakers_from_speech(save, cues, expected):
     assert turns(save(srt(*cues), "a.srt")) == expected
@@ -166,12 +202,13 @@ def test_a_play_has_one_name_for_each_character_and_keeps_its_lines(save):
         <l>and bring the wine.</l></sp>
         <sp who="#p"><p>It is gone.</p></sp>
         <sp who="#q"><speaker>Qu. <stage>(rising)</stage></speaker><l>Go.</l></sp>
+        <sp><speaker>QUEEN</speaker><l>Now.</l></sp>
         <u who="#guard">Yes<vocal><desc>coughs</desc></vocal>.</u>"""
     path = save(tei(body, '<person xml:id="p"><persName>Page</persName></person>'), "a.xml")
     assert turns(path) == [
         ("", "Act One"),
         ("Queen", "Bring me the bread,\nand bring the wine."),
         ("Page", "It is gone."),
-        ("Queen", "Go."),
+        ("Queen", "Go. Now."),
         ("guard", "Yes."),
     ]

@@ -4,7 +4,7 @@ import sensetag
 from sensetag.corpora.reading import Reading
 from sensetag.corpora.text.words import spelling
 from sensetag.corpora.writing import convert
-from sensetag.wordspace.tokens import split_words
+from sensetag.wordspace.space import split_words
 
 
 @pytest.mark.parametrize(
