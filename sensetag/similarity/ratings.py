@@ -22,7 +22,7 @@ from sensetag.similarity.levels import (
 from sensetag.similarity.regressors import MAX_SCORE
 from sensetag.similarity.vectors import Array
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class RatedFile(NamedTuple):
@@ -101,7 +101,7 @@ def _rescaled(file: RatedFile, scale: tuple[float, float] | None) -> list[float]
     elif 0 <= low < 1 and MAX_SCORE - 1 < high <= MAX_SCORE:
         return file.scores
     if (low, high) != (0, MAX_SCORE):
-        log.info("%s: scores from %g to %g are read as 0 to 4", file.path, low, high)
+        logger.info("%s: scores from %g to %g are read as 0 to 4", file.path, low, high)
     return [MAX_SCORE * (score - low) / (high - low) for score in file.scores]
 
 

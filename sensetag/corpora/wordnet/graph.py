@@ -40,7 +40,7 @@ _ANTONYM = "!"
 _SIMILAR_TO = "&"
 _HYPERNYMS = ("@", "@i")
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class Tables(NamedTuple):
@@ -247,7 +247,7 @@ def _installed_stamp() -> str:
 
 def _cached(name: str, stamp: str, build: Callable[[], Tables]) -> Tables:
     def write(folder: Path) -> None:
-        log.info("Caching WordNet's %s, which takes a few seconds once", name)
+        logger.info("Caching WordNet's %s, which takes a few seconds once", name)
         tables = build()
         with storage.create(folder / "tables", _KIND) as draft:
             draft.settings["arrays"] = list(tables.arrays)

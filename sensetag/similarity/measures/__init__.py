@@ -49,7 +49,7 @@ STEPS = (NO_PUNCTUATION, CONTRASTS)
 _CLASSIC = (*PAPER_MEASURES, *(name for name in FAMILIES if name not in ENCODER_FAMILIES), *STEPS)
 SETS = {"paper": tuple(PAPER_MEASURES), "classic": _CLASSIC, "encoder": _CLASSIC + ENCODER_FAMILIES}
 ALL_NAMES = SETS["encoder"]
-# What `classic` and `encoder` leave out at each level, as it gains little in cross-validation.
+# What `classic` and `encoder` leave out at each level. docs/results/similarity.md has the gains.
 _LEFT_OUT = {
     # The task's longest paragraphs are fables, rated as close to morals that share no word with
     # them. From L1, EDIT and DIFF, a regressor would learn to score any long text highly.
