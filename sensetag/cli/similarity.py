@@ -143,8 +143,8 @@ def rank(
     """List the sentences, lines or table rows that are most like a query."""
     from sensetag.corpora.inputs import find_inputs
     from sensetag.corpora.reading import Reading
+    from sensetag.reports.csv_output import Rows, as_text, separator_for, write_table
     from sensetag.reports.outputs import check_ending
-    from sensetag.reports.spreadsheet import Rows, as_text, separator_for, write_table
     from sensetag.similarity.levels import MAX_TEXT_CHARACTERS, TOO_LONG
 
     check_ending(output)

@@ -20,7 +20,7 @@ from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.corpora.wordnet.files import find_corpus
 from sensetag.pipeline.options import RunOptions
 from sensetag.pipeline.pipeline import InputFile, Pipeline
-from sensetag.reports.spreadsheet import Rows, as_text, write_table
+from sensetag.reports.csv_output import Rows, as_text, write_table
 from sensetag.similarity.wsd import Disambiguator, Meaning, score_keys
 
 logger = logging.getLogger(__name__)

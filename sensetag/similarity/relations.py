@@ -172,7 +172,10 @@ class Relations:
         return self.are_opposed(first_profile.synsets, second_profile.synsets)
 
     def are_loose_opposites(self, first: str, second: str) -> bool:
-        """Also count adjectives that are indirect antonyms, or of which one praises, one blames."""
+        """Return whether two words are opposites, or adjectives opposed by cluster or valence.
+
+        A cluster is a head adjective with its satellites. Its antonyms are their indirect ones.
+        """
         if self.are_opposites(first, second):
             return True
         first_heads = self._profile(first).clusters
@@ -190,7 +193,7 @@ class Relations:
         return low < -_CLEAR_VALENCE and high > _CLEAR_VALENCE and high - low > _OPPOSED_VALENCES
 
     def _is_mostly_verb(self, word: str) -> bool:
-        """WordNet has `standing`, `like` and `go` as adjectives too, which in a text few are."""
+        """Return whether a word is like `standing` or `go`, which WordNet has as adjectives too."""
         synset = self._inventory.commonest_synset(word)
         return synset is not None and self._pos(synset) == "verb"
 
@@ -229,6 +232,7 @@ class Relations:
         return {head for each in adjectives for head in neighbours(hypernyms, each) or [each]}
 
     def _differ_by_affix(self, shorter: str, longer: str) -> bool:
+        """Return whether `longer` negates `shorter`, as `unsafe` and `useless` do."""
         if len(shorter) <= 3:
             return False
         if any(longer == prefix + shorter for prefix in _NEGATIVE_PREFIXES):

@@ -219,7 +219,10 @@ class SentencePair:
                 yield 1
 
     def _say_opposite_things(self) -> bool:
-        """`not safe` agrees with `dangerous`, and `A bought from B` with `B sold to A`."""
+        """Return whether the sentences have opposite words, and nothing cancels that.
+
+        `not safe` agrees with `dangerous`, and `A bought from B` with `B sold to A`.
+        """
         first = self._first.statement
         second = self._second.statement
         return any(
@@ -318,7 +321,10 @@ def _moves(first: Roles, second: Roles) -> dict[tuple[str, str], set[str]]:
 
 
 def _swap(first: Statement, first_pivot: int, second: Statement, second_pivot: int) -> bool:
-    """Two words swap roles if they change places in the same voice, or keep them in the other."""
+    """Return whether two words swap roles around the pivots.
+
+    They do if they change places in the same voice, or keep their places in the other voice.
+    """
     moves = _moves(first.roles(first_pivot), second.roles(second_pivot))
     is_same_voice = first.is_passive(first_pivot) == second.is_passive(second_pivot)
     in_both = first.positions.keys() & second.positions.keys()

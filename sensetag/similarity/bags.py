@@ -1,1 +1,0 @@
-from sensetag.similarity.vectors import normalise as normalise  # MOVED
