@@ -167,7 +167,7 @@ class Verdict(NamedTuple):
 
         second = others[0]
         if second in winners:
-            headline = f"{' and '.join(winners)} tie, with F {f1[best]:.2f}"
+            headline = f"{_join(winners)} tie, with F {f1[best]:.2f}"
             text = "There is no significant difference between them."
         else:
             headline = f"{best} is best, with F {f1[best]:.2f}"
@@ -177,7 +177,7 @@ class Verdict(NamedTuple):
             name for name in others[1:] if name not in winners and p_against(name) >= SIGNIFICANCE
         ]
         if close:
-            text += f" The lead over {' and '.join(close)} is not significant."
+            text += f" The lead over {_join(close)} is not significant."
         return cls(headline, text, ranking, winners)
 
 
@@ -186,6 +186,11 @@ def _verdict(comparison: Comparison) -> Verdict:
     p_values = {pair: test.p_corrected for pair, test in comparison.differences.items()}
     on_spaces = [_judge_space(effect, comparison.curve) for effect in comparison.space_effects]
     return Verdict.of(f1, p_values)._replace(on_spaces=on_spaces)
+
+
+def _join(items: Sequence[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _outcome(p: float) -> str:
@@ -197,7 +202,7 @@ def _judge_space(effect: SpaceEffect, curve: Sequence[CurvePoint]) -> str:
     """Say what a space does on the whole corpus, and at which smaller sizes it helps or harms."""
     run = effect.result.run
     text = (
-        f"The space {run.space} changes the F of {effect.control.run.name} by "
+        f"The space '{run.space}' changes the F of {effect.control.run.name} by "
         f"{effect.difference.f1:+.2f}, which is {_outcome(effect.difference.p_corrected)}."
     )
     if len(curve) < 2:
@@ -208,7 +213,7 @@ def _judge_space(effect: SpaceEffect, curve: Sequence[CurvePoint]) -> str:
         if _is_significant(difference):
             sizes["helps" if difference.f1 > 0 else "harms"].append(f"{point.sentences:,}")
     findings = [
-        f"it {verb} significantly at {' and '.join(numbers)} sentences"
+        f"it {verb} significantly at {_join(numbers)} sentences"
         for verb, numbers in sizes.items()
         if numbers
     ]
@@ -423,8 +428,8 @@ def _space_table(comparison: Comparison) -> ResultTable:
     size_heading = ["Sentences"] if comparison.curve else []
     header = ("Space", "System", *size_heading, "F without", "F with", *_TEST_HEADER)
     notes = [
-        "Only these differences are a space's: each is against the same system without it. Any "
-        "other pair differs in more than the space."
+        "Only these differences are a space's: each is against the same system without it. A lead "
+        "over another system may come from the learner."
     ]
     sampled_tests = sum(len(point.space_effects) for point in comparison.curve[:-1])
     if sampled_tests > 1:

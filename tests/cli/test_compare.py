@@ -143,10 +143,10 @@ def test_a_curve_with_a_space_is_in_the_tables_the_verdict_and_the_page(run, tmp
     text = flat(result.out)
     assert "| System | 6 | 12 | 20 |" in text
     assert all(f"| <b> | open-svm | {size} |" in text for size in (6, 12, 20))
-    assert "The space <b> changes the F of open-svm by " in result.out.splitlines()[-1]
+    assert "The space '<b>' changes the F of open-svm by " in result.out.splitlines()[-1]
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert (page.count("<svg"), page.count("<polyline"), page.count("<circle")) == (2, 3, 9)
-    assert "The space &lt;b&gt; changes" in page and "+ <b>" not in page
+    assert "&lt;b&gt;&#39; changes" in page and "+ <b>" not in page
 
     report = json.loads(run("compare", "train", "test", *options, "--sizes=6,12", "--json").out)
     assert [point["sentences"] for point in report["curve"]] == [6, 12, 20]
