@@ -36,7 +36,6 @@ ARRAY_TYPES: dict[str, np.dtype[Any]] = {
     "redirects": np.dtype("u1"),
     "skipped": np.dtype("u1"),
 }
-Page = ArticleSummary  # MOVED
 
 
 class SpaceVocabulary(NamedTuple):
