@@ -69,7 +69,7 @@ def main() -> None:
     gold = list(map(sentence_of, corpora.italian(data / "italian/pmb-train.tsv")))
     dev = list(map(sentence_of, corpora.italian(data / "italian/pmb-dev.tsv")))
     parts = [labelled_by(teacher, text, work)]
-    parts += GOLD_REPEATS * [SoftTargets.given_by(teacher.tagger, gold)]
+    parts += GOLD_REPEATS * [SoftTargets.given_by(teacher, gold)]
     targets = SoftTargets.joined(parts)
     copies = targets.sample(SPLIT_SHARE, np.random.default_rng(1)).respelt(split_contraction)
 

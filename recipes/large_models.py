@@ -144,7 +144,14 @@ class Run:
             "sensetag": __version__,
         }
         language = features.lexicon.language
-        return Model("transformer", features, scorer, DECODER, language, provenance=provenance)
+        return Model(
+            features,
+            scorer,
+            DECODER,
+            system="transformer",
+            language=language,
+            provenance=provenance,
+        )
 
 
 def features_of(lexicon: Lexicon) -> Features:

@@ -102,6 +102,6 @@ def labelled_by(teacher: Model, text: Sequence[Sentence], work: Path) -> SoftTar
         sentences = text[start : start + SENTENCES_AT_A_TIME]
         content = [(list(sentence.forms), sentence.labels) for sentence in sentences]
         key = f"labels {fingerprint(teacher.hash, content)[:16]}"
-        label = partial(SoftTargets.given_by, teacher.tagger, sentences)
+        label = partial(SoftTargets.given_by, teacher, sentences)
         parts.append(saved_stage(work, key, label))
     return SoftTargets.joined(parts)

@@ -105,7 +105,7 @@ def distil(
     check_languages(unlabelled, lexicon, space, teacher.language)
 
     parts = [
-        SoftTargets.given_by(teacher.tagger, sentences, progress)
+        SoftTargets.given_by(teacher, sentences, progress)
         for sentences in (unlabelled, corpus)
         if sentences
     ]

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
-from itertools import accumulate, chain, tee
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -19,7 +19,7 @@ from sensetag.corpora.sentence import Sentence, TaggedText
 from sensetag.corpora.text.languages.codes import two_letter_code
 from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.tagger import systems
-from sensetag.tagger.contexts import context_numbers, cut_passages
+from sensetag.tagger.contexts import cut_passages
 from sensetag.tagger.decoder import Decoder
 from sensetag.tagger.features import Features
 from sensetag.tagger.labelling import Labelling, label_sentences
@@ -30,13 +30,13 @@ from sensetag.tagger.senses import Target
 if TYPE_CHECKING:
     from sensetag.tagger.corrections import Given
 
-Scorer = systems.Scorer  # MOVED
 KIND = "model"
 LARGE_MODEL_LANGUAGES = ("en", "it", "es", "fr", "de")
 
 # How much of an iterable of texts is read ahead.
 _WAITING_TOKENS = 40_000
 
+Item = TypeVar("Item")
 SentenceBlock = TypeVar("SentenceBlock", bound=Sequence[Sentence])
 PassageMap = Callable[[Iterable[Sequence[Sentence]]], Iterator[Labelling]]
 
@@ -51,32 +51,28 @@ def default_model(language: str | None = None) -> str:
     return f"{code}-large" if code in LARGE_MODEL_LANGUAGES else "multi"
 
 
-@dataclass
-class Model:
-    """A tagger, as `load`, `train` and `distil` give it.
+@dataclass(kw_only=True)
+class Model(systems.Tagger):
+    """A tagger with its language and its provenance, as `load`, `train` and `distil` give it.
 
     Attributes:
-        system: How it was trained, such as `linear` or `distilled`.
         features: What it knows of words: its lexicon, its vectors and the columns that it reads.
         scorer: Scores each label at each token.
         decoder: Finds the best well-formed labels.
-        language: The two-letter code that picks the tokeniser's rules.
         temperature: Divides the scores, so that confidences are calibrated.
+        pools_names: Whether a name keeps one class within a document.
+        system: How it was trained, such as `linear` or `distilled`.
+        language: The two-letter code that picks the tokeniser's rules.
         provenance: What it was made from.
         hash: Identifies the stored model, once it has been saved or loaded.
-        pools_names: Whether a name keeps one class within a document.
-        new_classes: For a model that reads an installed wordnet, the synsets that it moves.
+        new_classes: Set if the model stores no lexicon, and reads its language's installed wordnet.
+            It has the synsets that the model moves to another class.
     """
 
     system: str
-    features: Features = field(repr=False)
-    scorer: systems.Scorer = field(repr=False)
-    decoder: Decoder = field(repr=False)
     language: str | None = None
-    temperature: float = 1.0
     provenance: dict[str, Any] = field(default_factory=dict, repr=False)
     hash: str = field(default="", repr=False)
-    pools_names: bool = field(default=False, repr=False)
     new_classes: dict[str, str] | None = field(default=None, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -109,11 +105,6 @@ class Model:
     @threads.setter
     def threads(self, count: int | None) -> None:
         self.scorer.threads = count
-
-    @property
-    def tagger(self) -> systems.Tagger:
-        """The parts that training makes."""
-        return systems.Tagger(self.features, self.scorer, self.decoder, self.temperature)
 
     @cached_property
     def tokeniser(self) -> Tokeniser:
@@ -160,7 +151,7 @@ class Model:
         """Return only the labels of `sentences`, which is quicker."""
         labels = []
         for passage in self._passages(_sentence_list(sentences)):
-            labelling = label_sentences(self.tagger, passage, self.pools_names)
+            labelling = label_sentences(self, passage)
             names = self._label_names(labelling)
             labels += [names[tokens] for tokens in _token_slices(passage)]
         return labels
@@ -173,18 +164,12 @@ class Model:
         """Yield what `label` and `probabilities` give for each of `sentences`, in one pass."""
         results = []
         for passage in self._passages(_sentence_list(sentences)):
-            labelling = label_sentences(
-                self.tagger, passage, self.pools_names, with_class_probabilities=True
-            )
+            labelling = label_sentences(self, passage, with_class_probabilities=True)
             labels = self._label_names(labelling)
             probabilities = labelling.class_probabilities
             assert probabilities is not None
             results += [(labels[each], probabilities[each]) for each in _token_slices(passage)]
         return iter(results)
-
-    def scores(self, sentences: Sequence[Sentence]) -> Floats:
-        """Return the calibrated label scores of `sentences`, shape (tokens, labels)."""
-        return self.tagger.scores(sentences)
 
     def sense_scores(
         self, sentences: Sequence[Sentence], targets: Sequence[Target]
@@ -192,13 +177,12 @@ class Model:
         """Return the log-probabilities of the synsets of each of `targets` in `sentences`."""
         if not self.has_senses:
             raise SensetagError("this model knows classes, but no senses: use en-large")
-        batch = self.features.encode(sentences, context_numbers(sentences))
-        return self.scorer.sense_scores(batch, targets)
+        return self.scorer.sense_scores(self.encode(sentences), targets)
 
     def annotate(self, sentences: Sequence[Sentence], confidence: bool = True) -> None:
         """Give the `sentences` themselves their labels and senses, and perhaps `confidence`."""
         for passage in self._passages(sentences):
-            labelling = label_sentences(self.tagger, passage, self.pools_names, confidence)
+            labelling = label_sentences(self, passage, confidence)
             self._fill_in(passage, labelling)
 
     def annotate_blocks(
@@ -215,20 +199,16 @@ class Model:
             progress: Called with the number of tokens of each finished passage.
         """
         waiting: deque[SentenceBlock] = deque()
-
-        def noted_blocks() -> Iterator[SentenceBlock]:
-            for block in blocks:
-                waiting.append(block)
-                yield block
-
-        passages: Iterable[Sequence[Sentence]] = filter(None, noted_blocks())
+        # `itertools.tee` would keep dozens of finished passages in memory.
+        sent: deque[Sequence[Sentence]] = deque()
+        passages: Iterable[Sequence[Sentence]] = filter(None, _queued(blocks, waiting))
         if self.scorer.reads_context:
             passages = cut_passages(chain.from_iterable(passages))
-        sent, returning = tee(passages)
-        labellings = (map_passages or partial(map, self.label_passage))(sent)
+        map_passages = map_passages or partial(map, self.label_passage)
         # Of the sentences in `waiting`, so many at the front are annotated.
         finished = 0
-        for labelling, passage in zip(labellings, returning, strict=True):
+        for labelling in map_passages(_queued(passages, sent)):
+            passage = sent.popleft()
             self._fill_in(passage, labelling)
             if progress:
                 progress(len(labelling.path))
@@ -240,11 +220,10 @@ class Model:
 
     def label_passage(self, passage: Sequence[Sentence]) -> Labelling:
         """Return the labelling of a `passage` of `annotate_blocks`. A stored model's is cached."""
+        # A quick model never comes here, and starts sooner without SQLite.
         from sensetag.tagger.passage_cache import cached_labelling
 
-        label = partial(
-            label_sentences, self.tagger, pools_names=self.pools_names, with_confidences=True
-        )
+        label = partial(label_sentences, self, with_confidences=True)
         if not self.hash:
             return label(passage)
         identity = (self.hash, self.language, self.temperature, self.pools_names)
@@ -380,6 +359,13 @@ def _checked_language(model: str, own: str | None, wanted: str | None) -> str | 
         problem = f"{model} tags the language {own}, and not {code}: give "
         raise SensetagError(problem, Option("model", default_model(code)), " for that")
     return code
+
+
+def _queued(items: Iterable[Item], queue: deque[Item]) -> Iterator[Item]:
+    """Yield `items`, and append each to `queue` first."""
+    for item in items:
+        queue.append(item)
+        yield item
 
 
 def _token_slices(sentences: Sequence[Sentence]) -> list[slice]:

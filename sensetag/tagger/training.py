@@ -195,7 +195,7 @@ def fit_temperature(model: Model, dev: Sequence[Sentence]) -> float:
     from scipy.optimize import minimize_scalar  # Slow to import, and needed only with a dev corpus.
 
     dev = dev[:_CALIBRATION_SENTENCES]
-    scores = replace(model.tagger, temperature=1.0).scores(dev)
+    scores = replace(model, temperature=1.0).scores(dev)
     lengths = lengths_of(dev)
     gold = model.decoder.number(labels_of(dev))
     annotated = np.flatnonzero(gold >= 0)
@@ -261,7 +261,7 @@ def _adapt(
     corpus = _with_class_spellings(corpus, old.classes)
     dev = _with_class_spellings(dev, old.classes)
     old.features.inputs.word_types(dev)
-    start = Start.of(old.tagger, corpus, _classes(corpus, old.classes), progress)
+    start = Start.of(old, corpus, _classes(corpus, old.classes), progress)
     new_classes = [name for name in start.decoder.classes if name not in old.classes]
     if new_classes:
         logger.info("new classes: %s", ", ".join(new_classes))
@@ -287,6 +287,8 @@ def _adapt(
     model = finish(tagger, task, old.language, _describe_adaptation(old, corpus))
     # Names are pooled among the classes of nouns, which another label set lacks.
     model.pools_names = old.pools_names and start.keeps_classes
+    # A stored lexicon would lose the dictionary that finds the lemmas of inflected words.
+    model.new_classes = old.new_classes
     return model
 
 

@@ -76,9 +76,7 @@ def test_faults_lose_nothing(run, teacher, tmp_path):
 
 def test_soft_targets_keep_gold_labels_and_follow_split_words(teacher):
     model = sensetag.load(teacher)
-    targets = SoftTargets.given_by(
-        model.tagger, [Sentence(["the", "dog"], labels=["B-noun.food", "_"])]
-    )
+    targets = SoftTargets.given_by(model, [Sentence(["the", "dog"], labels=["B-noun.food", "_"])])
     targets = targets.respelt(lambda form: ["th", "e"] if form == "the" else [form])
     best = targets.probabilities(np.arange(3), len(model.decoder.labels)).argmax(axis=1)
     assert targets.sentences[0].forms == ["th", "e", "dog"]

@@ -32,7 +32,7 @@ class Cues(Scorer):
 
 def tagged(*texts, documents=None):
     decoder = Decoder(["noun.location", "noun.person"])
-    model = Model("cues", Features(Inputs(), {}), Cues(), decoder, pools_names=True)
+    model = Model(Features(Inputs(), {}), Cues(), decoder, pools_names=True, system="cues")
     documents = documents or ["one"] * len(texts)
     return model.tag(Sentence(t.split(), document=d) for t, d in zip(texts, documents, strict=True))
 
@@ -69,5 +69,5 @@ def test_the_pool_spans_batches(monkeypatch):
 
 def test_a_model_without_nouns_has_nothing_to_pool():
     decoder = Decoder(["LOC", "PER"])
-    model = Model("cues", Features(Inputs(), {}), Cues(), decoder, pools_names=True)
+    model = Model(Features(Inputs(), {}), Cues(), decoder, pools_names=True, system="cues")
     assert model.tag("with Bath")[0].labels == ["O", "B-PER"]

@@ -146,8 +146,8 @@ class Features:
     def dense_width(self) -> int:
         return self._profile_width + (self.vectors.width if self.vectors else 0)
 
-    def encode(self, sentences: Sequence[Sentence], documents: Integers | None = None) -> Batch:
-        """Return `sentences` as a batch. `documents` has a number for each sentence.
+    def encode(self, sentences: Sequence[Sentence], contexts: Integers | None = None) -> Batch:
+        """Return `sentences` as a batch. `contexts` has a number for each sentence.
 
         The batch shares its table of types with earlier ones, so a type is described only once.
         """
@@ -162,7 +162,7 @@ class Features:
             table = self._table
             arrays = {name: getattr(table, name)[: len(table)] for name in TYPE_TABLES}
         forms = [sentence.forms for sentence in sentences]
-        return Batch(forms, lengths, documents, types, cache=table.cache, **arrays)
+        return Batch(forms, lengths, contexts, types, cache=table.cache, **arrays)
 
     def _token_types(self, sentences: Sequence[Sentence], lengths: Integers) -> Integers:
         """Return each token's row in the table of types, having added the new types to it."""

@@ -40,7 +40,7 @@ class Batch:
     Attributes:
         forms: The words of each sentence.
         lengths: The number of tokens in each sentence, shape (sentences,).
-        documents: Each sentence's document number, shape (sentences,), if that is known.
+        contexts: The sentences' `context_numbers`, for a scorer that reads them together.
         types: Each token's type, shape (tokens,).
         attributes: The number of each attribute's value, shape (types, attributes).
         dense: The lexicon profile and then the word vector, shape (types, dense width).
@@ -52,7 +52,7 @@ class Batch:
 
     forms: Sequence[Sequence[str]]
     lengths: Integers
-    documents: Integers | None
+    contexts: Integers | None
     types: Integers
     attributes: Integers
     dense: Floats
@@ -80,7 +80,7 @@ class Batch:
         return Batch(
             forms=[self.forms[number] for number in sentences.tolist()],
             lengths=self.lengths[sentences],
-            documents=None if self.documents is None else self.documents[sentences],
+            contexts=None if self.contexts is None else self.contexts[sentences],
             types=order.argsort()[inverse],
             cache=TypeCache(len(kept)),
             **{name: getattr(self, name)[kept] for name in TYPE_TABLES},

@@ -9,8 +9,8 @@ import numpy as np
 from sensetag.core.arrays import Floats, Integers, ranges
 from sensetag.core.storage import Draft, Stored
 from sensetag.tagger.lexicon import Lexicon, Lookup
-from sensetag.tagger.lexicon.glosses import Glosses
 from sensetag.tagger.lexicon.morphology import POS_LETTERS
+from sensetag.tagger.lexicon.synsets import Glosses
 
 # A word with more classes than this is common enough to be learnt without glosses.
 MAX_CANDIDATES = 6

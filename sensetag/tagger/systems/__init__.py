@@ -16,7 +16,7 @@ from __future__ import annotations
 import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import ModuleType
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
@@ -128,7 +128,7 @@ class Scorer(ABC):
         is_slow: Whether it runs a transformer. If so, its results are worth caching, and it
             spreads one process over the cores.
         reads_context: Whether its scores depend on the neighbouring sentences that have the same
-            number in `Batch.documents`.
+            number in `Batch.contexts`.
         can_adapt: Whether its system's `adapt` takes it.
         threads: How many threads it may use, if it has a pool of its own. None is all the cores.
     """
@@ -170,17 +170,20 @@ class Scorer(ABC):
 class Tagger:
     """The parts of a model that label tokens: what a system's `train` and `adapt` return.
 
-    Attributes:
-        temperature: Divides the scores, so that confidences are calibrated.
+    `Model` adds the rest, and describes each attribute.
     """
 
-    features: Features
-    scorer: Scorer
-    decoder: Decoder
+    features: Features = field(repr=False)
+    scorer: Scorer = field(repr=False)
+    decoder: Decoder = field(repr=False)
     temperature: float = 1.0
+    pools_names: bool = field(default=False, repr=False)
 
     def scores(self, sentences: Sequence[Sentence]) -> Floats:
         """Return the calibrated scores of the tokens of `sentences`, shape (tokens, labels)."""
-        documents = context_numbers(sentences) if self.scorer.reads_context else None
-        batch = self.features.encode(sentences, documents)
-        return self.scorer.scores(batch).at() / np.float32(self.temperature)
+        return self.scorer.scores(self.encode(sentences)).at() / np.float32(self.temperature)
+
+    def encode(self, sentences: Sequence[Sentence]) -> Batch:
+        """Return `sentences` as the scorer reads them."""
+        contexts = context_numbers(sentences) if self.scorer.reads_context else None
+        return self.features.encode(sentences, contexts)

@@ -101,7 +101,7 @@ class Task:
 
     def dev_f1(self, tagger: Tagger, epoch: Epoch) -> float:
         """Return the span F1 on the dev corpus, and log it."""
-        path = label_sentences(tagger, self.dev, pools_names=False).path
+        path = label_sentences(tagger, self.dev).path
         labels = np.array(tagger.decoder.labels, object)[path]
         predicted = np.split(labels, lengths_of(self.dev).cumsum()[:-1])
         gold = [sentence.labels or () for sentence in self.dev]

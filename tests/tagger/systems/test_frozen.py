@@ -17,7 +17,7 @@ from sensetag.tagger.senses import Target
 pytest.importorskip("transformers")
 import torch
 
-from sensetag.tagger.systems.frozen.scorer import FrozenEncoder
+from sensetag.tagger.systems.frozen import FrozenEncoder
 from sensetag.wordspace.pretrained import PretrainedEncoder
 
 
@@ -96,8 +96,7 @@ def test_without_the_extra_the_error_names_the_install_command(
     run, corpus_file, tmp_path, monkeypatch
 ):
     monkeypatch.setitem(sys.modules, "torch", None)
-    for name in ("systems.frozen", "systems.frozen.scorer"):
-        monkeypatch.delitem(sys.modules, f"sensetag.tagger.{name}")
+    monkeypatch.delitem(sys.modules, "sensetag.tagger.systems.frozen")
     result = run("train", corpus_file, "--system", "encoder", "-o", tmp_path / "model")
     assert result.status == 1
     assert 'pip install ".[encoder]"' in result.err

@@ -71,12 +71,12 @@ def test_neighbours_stop_at_the_end_of_a_sentence(lengths, offsets):
     assert shifted(tokens, lengths, offsets).tolist() == expected
 
 
-def test_a_selection_keeps_its_sentences_words_and_documents():
+def test_a_selection_keeps_its_sentences_words_and_contexts():
     sentences = [Sentence(text.split()) for text in ("a b", "c", "b d b")]
     features = Features.fit(sentences, ["word"], Inputs())
     batch = features.encode(sentences, np.array([7, 7, 9]))
     part = batch.select(np.array([2, 0]))
-    assert part.documents.tolist() == [9, 7]
+    assert part.contexts.tolist() == [9, 7]
     assert part.types.tolist() == [0, 1, 0, 2, 0]
     assert np.array_equal(
         part.attributes[part.types], batch.attributes[batch.types[[3, 4, 5, 0, 1]]]

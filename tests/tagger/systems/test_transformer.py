@@ -2,10 +2,12 @@
 
 import os
 import pickle
+import shutil
 import subprocess
 import sys
+import weakref
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
@@ -257,6 +259,34 @@ def test_one_correction_is_enough_and_outlasts_the_next(english, word, label):
     for model in (adapted, again):
         assert model.label(corpus)[0][forms.index(word)] == label
         assert model.label(document(STORY[:1])) == english.label(document(STORY[:1]))
+
+
+def test_an_adapted_model_still_finds_inflected_words_once_stored(
+    mini_wordnet_folder, monkeypatch, tmp_path
+):
+    data = shutil.copytree(mini_wordnet_folder, tmp_path / "nltk_data")
+    wordnets = data / "corpora/omw-1.4/ita"
+    italian = (wordnets / "wn-data-ita.tab").read_text("utf-8")
+    (wordnets / "wn-data-spa.tab").write_text(italian.replace("\tgatto\n", "\tgato\n"), "utf-8")
+    monkeypatch.setattr("nltk.data.path", [str(data)])
+    monkeypatch.setenv("NLTK_DATA", str(data))
+    corpus = [Sentence(["Los", "gatos", "duermen"], labels=["O", "B-noun.animal", "_"])]
+    adapted = sensetag.train(corpus, init="es-large")
+    adapted.save(tmp_path / "adapted")
+    stored = sensetag.load(tmp_path / "adapted")
+    assert np.array_equal(stored.scores(corpus), adapted.scores(corpus))
+    assert stored.tag(corpus)[0].spans[0].lemma == "gato"
+
+
+def test_a_stream_keeps_no_finished_passage(english, monkeypatch):
+    class Watched(Sentence):
+        """Unlike its parent, it can have weak references."""
+
+    monkeypatch.setattr(contexts, "PASSAGE_TOKENS", 1)
+    blocks = ([Watched(["dog"])] for _ in range(20))
+    tagged = replace(english, hash="").annotate_blocks(blocks)
+    sentences = [weakref.ref(block[0]) for block in islice(tagged, 10)]
+    assert [sentence() for sentence in sentences[:8]] == [None] * 8
 
 
 def test_a_large_model_can_teach(english):

@@ -1,6 +1,6 @@
 """The CNN system: the small NumPy network of `en`, `it` and every distilled model.
 
-`train` and `adapt` import their modules when called, since SciPy would slow the start of tagging.
+`train` and `adapt` import `learning` when called, since SciPy would slow the start of tagging.
 """
 
 from __future__ import annotations
@@ -26,6 +26,6 @@ def train(task: Task, targets: SoftTargets) -> Tagger:
 
 
 def adapt(task: Task, start: Start) -> Tagger:
-    from sensetag.tagger.systems.cnn.rehearsal import adapt_with_rehearsal
+    from sensetag.tagger.systems.cnn.learning import adapt_with_rehearsal
 
     return adapt_with_rehearsal(task, start)

@@ -43,6 +43,8 @@ SHARE_GAIN = 30
 
 # Enough to hide the cost of reading the weights, and few enough to stay in the processor's cache.
 _PIECES_AT_A_TIME = 200
+# A query and a vector for every candidate of a passage would take 60 MB.
+_CANDIDATES_AT_A_TIME = 1000
 # The score of O for a plain word, whose other labels score 0.
 _PLAIN_SCORE = 30
 
@@ -150,7 +152,7 @@ class TransformerScorer(Scorer):
     def run(self, batch: Batch) -> NetworkOutput:
         word_types = WordTypes.of(batch, self.features)
         features = word_types.features[word_types.of_tokens]
-        contexts = np.arange(len(batch.lengths)) if batch.documents is None else batch.documents
+        contexts = np.arange(len(batch.lengths)) if batch.contexts is None else batch.contexts
         token_pieces = word_types.token_pieces(self.vocabulary)
         windows = cut_windows(token_pieces, batch.lengths, contexts, self.vocabulary)
         is_plain = self._is_plain(batch, word_types)
@@ -236,10 +238,14 @@ class TransformerScorer(Scorer):
         width = self.sense_vectors.width
         queries, label_scores, trust = np.split(sense_outputs, [width, -PRIOR_WIDTH], axis=1)
         synsets, places = np.unique(candidates.synsets, return_inverse=True)
-        vectors = self.sense_vectors.of(synsets)[places]
+        vectors = self.sense_vectors.of(synsets)
+        products = np.empty(len(tokens), np.float32)
+        for start in range(0, len(tokens), _CANDIDATES_AT_A_TIME):
+            part = slice(start, start + _CANDIDATES_AT_A_TIME)
+            products[part] = np.einsum("cw,cw->c", queries[tokens[part]], vectors[places[part]])
         prior_weights = self.floats("head.prior_weights") + TRUST_GAIN * trust
 
-        logits = QUERY_GAIN * np.einsum("cw,cw->c", queries[tokens], vectors)
+        logits = QUERY_GAIN * products
         logits += label_scores[tokens, candidates.labels]
         logits += np.einsum("cp,cp->c", prior_weights[tokens], candidates.priors)
         sizes = candidates.sizes[candidates.sizes > 0]

@@ -1,1 +1,0 @@
-from sensetag.tagger.lexicon import wordnet_of as wordnet_of  # MOVED
