@@ -91,7 +91,13 @@ def table_entries(
     path: str | Path, encoding: str = "utf-8", header: bool | None = None
 ) -> Iterator[Entry]:
     """Yield the rows of a table with the columns lemma, pos, supersense and perhaps weight."""
-    kind = TableKind(3, ("lemma", "pos"), _is_entry, allows_spaces=True, allows_comments=True)
+    kind = TableKind(
+        min_columns=3,
+        names=("lemma", "pos"),
+        is_record=_is_entry,
+        allows_spaces=True,
+        allows_comments=True,
+    )
     table = read_table(path, encoding, header, kind)
     if not table.sample:
         raise InputError(path, None, f"no lexicon rows found. Give on each line {_LAYOUT}")

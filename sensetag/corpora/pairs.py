@@ -35,7 +35,7 @@ _TEXT_NAME = re.compile(
     r"(text|sentence|sent|string|word|item|doc|document|phrase|term|question|title|column|col|s|t)"
     r"[ _.-]?[12ab]|(first|second|left|right|larger?|small(er)?|long(er)?|short(er)?|source|target)"
     r"([ _-]?(text|side|size|sentence))?|paragraph|sentence|phrase|word|sense([ _-]?key)?|text|[ab]"
-    r"|premise|hypothesis|query|document|reference|candidate|original|paraphrase|summary",
+    r"|premise|hypothesis|query|document|reference|candidate|original|paraphrase|summary|cue",
     re.IGNORECASE,
 )
 _SCORE_NAME = re.compile(r"score|sim|rating|gold|related|label|mean|human", re.IGNORECASE)
@@ -168,7 +168,15 @@ def read_pairs(
         header: Whether it has a header. By default its shape decides.
         text_columns: The names or numbers of the two columns of texts, if that is not plain.
     """
-    kind = TableKind(2, text_columns, _holds_sense, keeps_empty_rows=True, needs_separator=True)
+    kind = TableKind(
+        min_columns=2,
+        names=text_columns,
+        is_looked_up=_TEXT_NAME.fullmatch,
+        is_record=_holds_sense,
+        has_word_records=True,
+        needs_separator=True,
+        keeps_empty_rows=True,
+    )
     body = _Body.read(read_table(path, encoding, header, kind))
     if not body.rows:
         raise InputError(path, None, "there are no pairs. Write two texts on each line")
@@ -195,7 +203,9 @@ def holds_pairs(path: Path, encoding: str = "utf-8") -> bool:
     """Return whether a file has texts in two columns. A pipe, which is read once, has scores."""
     if not path.is_file():
         return False
-    _, rows = split_table((line for _, line in read_lines(path, encoding)), path, TableKind(2))
+    _, rows = split_table(
+        (line for _, line in read_lines(path, encoding)), path, TableKind(min_columns=2)
+    )
     filled = [row.cells for row in rows if any(row.cells)]
     # The last rows are no titles and no header.
     last_rows = filled[1:][-3:]
@@ -256,7 +266,8 @@ def read_scores(
         header: Whether it has a header. A row of numbers is never one.
     """
     lines = [_SCORE_AND_CONFIDENCE.sub("\\1\t", line) for _, line in read_lines(path, encoding)]
-    kind = TableKind(1, [score_column] if score_column else [], _is_scores, keeps_empty_rows=True)
+    names = [score_column] if score_column else []
+    kind = TableKind(names=names, is_record=_is_scores, keeps_empty_rows=True)
     body = _Body.read(parse_table(_with_decimal_points(lines), path, header, kind))
     if not any(_is_score(cell) for row in body.rows for cell in row.cells):
         raise InputError(path, None, "there are no scores. Write one number a line")

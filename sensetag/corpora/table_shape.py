@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +28,38 @@ class Row(NamedTuple):
     cells: list[str]
 
 
+@dataclass(frozen=True)
+class TableKind:
+    """What a caller knows of its kind of table before it sees a file.
+
+    Attributes:
+        min_columns: The fewest columns. With 1, a file whose commas are prose is one column.
+        names: Columns that will be looked up by name. A row that has them all is the header.
+        default_name: The column that is looked up if the user names none. It counts only where
+            the shape already speaks for a header.
+        is_looked_up: A test for the other headings that the caller would look up. They make no
+            header, but the user is asked before a row of nothing else is read as a record.
+        is_record: A test of a row's cells that no header passes, such as holding a known class.
+        has_word_records: Whether a record may be bare words in any spelling, as a header is.
+        allows_spaces: Whether spaces separate cells if nothing else does. The words that a line
+            has beyond the table's width then belong to its first cell.
+        allows_comments: Whether a line that starts with `# ` is a comment.
+        needs_separator: Whether a line with no separator is an error, and not a first cell.
+        keeps_empty_rows: Whether the body's empty rows are given too.
+    """
+
+    min_columns: int = 1
+    names: Sequence[str] = ()
+    default_name: str | None = None
+    is_looked_up: Callable[[str], object] | None = None
+    is_record: Callable[[list[str]], bool] | None = None
+    has_word_records: bool = False
+    allows_spaces: bool = False
+    allows_comments: bool = False
+    needs_separator: bool = False
+    keeps_empty_rows: bool = False
+
+
 # Cells
 
 _WORD = re.compile(r"(?<!\S)[^\w\s]*[^\W\d_]\S*")
@@ -37,6 +70,9 @@ _LETTERS_IN_NUMBERS = re.compile(
 )
 _CODE_SIGN = re.compile(r"\d|\w[.@%#/:]+\w|^@\w")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*(?:_\w|[ .]?\d)\w*")
+_DATE_OR_TIME = re.compile(r"\d[-/.:]\d\d?[-/.:]\d|\d:\d\d|\d.* (?:19|20)\d\d")
+# Such as `Q1`, whose question is in the row below.
+_QUESTION_CODE = re.compile(r"[A-Z]{1,3}\d\S*")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -60,7 +96,7 @@ def _median_words(cells: Sequence[str]) -> int:
 
 def share(items: Sequence[Any], test: Callable[[Any], object]) -> float:
     """Return the fraction of `items` that pass a test, which is 0 if there are none."""
-    return sum(bool(test(item)) for item in items) / len(items) if items else 0
+    return len(list(filter(test, items))) / len(items) if items else 0
 
 
 def is_name(cell: str) -> bool:
@@ -100,6 +136,14 @@ def _ends_sentence(cell: str) -> bool:
 
 def _is_sentence(cell: str) -> bool:
     return _ends_sentence(cell) and cell_words(cell) > 2
+
+
+def _is_statement(cell: str) -> bool:
+    return _is_sentence(cell) and not _is_question(cell)
+
+
+def _is_question(cell: str) -> bool:
+    return cell.endswith(("?", ":"))
 
 
 def _is_title_case(cell: str) -> bool:
@@ -167,6 +211,8 @@ _DECISIVE = 4
 _VERY_STRONG = 3
 _STRONG = 2
 _WEAK = 1
+# A first cell that is unlike this many cells below it is seldom so by chance.
+_MANY_ROWS = 20
 
 
 def _vote(first: str, column: list[str]) -> int:
@@ -207,7 +253,7 @@ def _vote_above_texts(first: str, column: list[str]) -> int:
     median_words = _median_words(column)
     are_sentences = share(column, _ends_sentence) > 0.5
     # A survey's question heads its answers, but a text may be a question too.
-    if first.endswith(("?", ":")):
+    if _is_question(first):
         return _WEAK if share(column, lambda cell: cell.endswith(first[-1])) < 0.2 else -_WEAK
     if not is_name(first):
         is_caption = are_sentences and not _ends_sentence(first) and 2 * words <= median_words
@@ -216,17 +262,19 @@ def _vote_above_texts(first: str, column: list[str]) -> int:
         return _WEAK
 
     # Some answers have one word, and names of things have up to three.
+    as_short = sum(cell_words(cell) <= words and not _ends_sentence(cell) for cell in column)
     are_long = are_sentences or median_words >= 4
-    share_as_short = share(column, lambda cell: is_name(cell) and cell_words(cell) <= words)
-    if share_as_short <= (0.2 if are_long else 0):
-        vote = _STRONG if are_long or len(column) > 1 else _WEAK
+    if are_long and _MANY_ROWS * (as_short + 1) <= len(column):
+        vote = _STRONG
+    elif are_long or not as_short or any(map(_is_sentence, column)):
+        vote = _WEAK
     else:
-        vote = _WEAK if are_long or any(map(_is_sentence, column)) else 0
+        vote = 0
     return min(vote + _vote_on_spelling(first, column), _VERY_STRONG)
 
 
 def _vote_above_words(first: str, column: list[str]) -> int:
-    if first.endswith(("?", ":")) and not any(cell.endswith(first[-1]) for cell in column):
+    if _is_question(first) and not any(cell.endswith(first[-1]) for cell in column):
         return _WEAK
     vote = _vote_on_spelling(first, column)
     # The Good-Turing estimate of the chance that a cell holds a value that no other has.
@@ -240,7 +288,7 @@ def _vote_above_words(first: str, column: list[str]) -> int:
         vote += _WEAK
     lengths = [cell_words(cell) for cell in column]
     if len(column) > 2 and 0 < cell_words(first) < min(lengths):
-        vote += _STRONG if max(lengths) >= 4 else _WEAK
+        vote += _WEAK
     if not vote and not is_name(first):
         return -_WEAK
     return min(vote, _VERY_STRONG)
@@ -253,7 +301,8 @@ def _vote_on_spelling(first: str, column: list[str]) -> int:
     cases = {_letter_case(cell) for cell in column}
     if case and case not in cases and cases != {""}:
         # A word in lower case is odd among names, but any short list may start with a capital.
-        is_odd = (case == "lower" and len(column) > 1) or (len(column) >= 20 and len(cases) == 1)
+        is_long_and_even = len(column) >= _MANY_ROWS and len(cases) == 1
+        is_odd = is_long_and_even or (case == "lower" and len(column) > 1)
         vote += _STRONG if is_odd else _WEAK
     elif _is_title_case(first) and share(column, _is_sentence) > 0.5:
         vote += _WEAK
@@ -275,7 +324,7 @@ def _votes(cells: list[str], body: Sequence[Row]) -> list[int]:
     # pandas gives its index, which counts from 0, no heading.
     has_index = not cells[0] and columns[0][:1] == ["0"] and all(map(str.isdecimal, columns[0]))
     if has_index:
-        votes[0] = _STRONG
+        votes[0] = _DECISIVE
     # It numbers the columns that have no name, from 0 too.
     headings = cells[1:] if has_index else cells
     has_words = any(column and not any(map(is_numeric, column)) for column in columns)
@@ -295,33 +344,50 @@ def _stands_out(sample: Sequence[Row], index: int) -> bool:
     return _total(_votes(sample[index].cells, sample[index + 1 :])) >= _STRONG
 
 
-# These make no header. But if shape takes a row of nothing else for data, the user is asked.
-_USUAL_HEADING = re.compile(
-    r"(?:text|word|term|name|phrase|sentence|lemma|entry|class|label|category|type|id|source"
-    r"|target|cue|first|second|left|right|premise|hypothesis|question|answer|[ab])s?",
-    re.IGNORECASE,
-)
-
-
-def _is_header(cells: list[str], body: Sequence[Row]) -> bool | None:
+def _is_header(cells: list[str], body: Sequence[Row], kind: TableKind) -> bool | None:
     """Return whether a row names the columns of `body`, or None if shape leaves that in doubt."""
     votes = _votes(cells, body)
     evidence = _total(votes)
-    if evidence == _STRONG and any(row.cells == cells for row in body):
-        # A short answer comes again, but so does the header of files that were joined.
-        return None
-    if evidence == _STRONG == max(votes) and len(cells) > 1:
-        # One phrase decides it, and `Ann,No comment` has the shape of `Name,Your comment`.
-        deciding = cells[votes.index(_STRONG)]
-        if " " in deciding and _letter_case(deciding) == "capital":
-            return None
-    if evidence >= _STRONG:
+    if evidence >= _STRONG and not _may_be_odd_record(cells, votes, body, kind):
         return True
     if min(votes) <= -_VERY_STRONG:
         return None if evidence > 0 or _DECISIVE in votes else False
-    if max(votes) > 0 or all(_USUAL_HEADING.fullmatch(cell) for cell in cells if cell):
-        return None
-    return False
+    if evidence >= 0 and kind.default_name in map(name_key, cells):
+        return True if evidence or not body else None
+    are_looked_up = kind.is_looked_up and all(map(kind.is_looked_up, filter(None, cells)))
+    return None if max(votes) > 0 or are_looked_up else False
+
+
+def _may_be_odd_record(
+    cells: list[str], votes: Sequence[int], body: Sequence[Row], kind: TableKind
+) -> bool:
+    """Return whether a row that the votes make a header may as well be a record."""
+    filled = [cell for cell in cells if cell]
+    if all(_IDENTIFIER.fullmatch(cell) or cell.isdecimal() for cell in filled):
+        return False
+    if _total(votes) == _STRONG and any(row.cells == cells for row in body):
+        # A short answer comes again, but so does the header of files that were joined.
+        return True
+    is_long = len(body) >= _MANY_ROWS
+    supporters = [index for index, vote in enumerate(votes) if vote > 0]
+    if kind.has_word_records and _DECISIVE not in votes:
+        # Spelling says little of `iPhone` above `Paris`, or of `car,auto` above sentences.
+        if not is_long:
+            return len(supporters) < 3
+        return len(filled) == 1 or _total(votes) == _STRONG
+    if len(supporters) > 1:
+        return False
+
+    [index] = supporters
+    column = _values(body, index)
+    if any(map(_is_statement, filled)):
+        # `anon` may be one more id, beside one more answer. A column of dates holds no words.
+        return share(column, _DATE_OR_TIME.search) < 0.9
+    if is_long or share(column, is_code) >= 0.9:
+        return False
+    # `Ann,No Comment` has the shape of `Name,Your Comment`, and `Ann,ok` that of no header.
+    is_phrase = " " in cells[index] and len(filled) > 1
+    return is_phrase or len(set(map(_letter_case, filled))) > 1
 
 
 def header_in_doubt(source: str | Path, line: int, cells: Sequence[str]) -> InputError:
@@ -341,11 +407,7 @@ def header_in_doubt(source: str | Path, line: int, cells: Sequence[str]) -> Inpu
 
 
 def find_headings(
-    sample: list[Row],
-    source: str | Path,
-    header: bool | None,
-    names: Sequence[str] = (),
-    is_record: Callable[[list[str]], bool] | None = None,
+    sample: list[Row], source: str | Path, header: bool | None, kind: TableKind
 ) -> tuple[list[Row], list[Row]]:
     """Return the title rows and the header rows of a table.
 
@@ -353,8 +415,7 @@ def find_headings(
         sample: The table's first rows, without the empty ones.
         source: The file, for the error.
         header: Whether there is a header, if the user has said so.
-        names: Headings that only the header can have all of.
-        is_record: A test that the header cannot pass.
+        kind: What is known of such tables.
 
     Raises:
         InputError: If it is in doubt whether there is a header.
@@ -363,11 +424,13 @@ def find_headings(
     # Files that were joined end to end repeat their first row.
     rows = [first, *(row for row in sample[1:] if without_bom(row.cells) != first.cells)]
     start = _count_short_rows(rows)
-    named = _find_named_row(rows[: start + 2], names)
+    if kind.has_word_records and not start and _starts_with_caption(rows):
+        start = 1
+    named = _find_named_row(rows[: start + 2], kind.names)
     if named is not None and (named <= start or _stands_out(rows, named)):
         start = named
         header = True
-    elif is_record and is_record(rows[start].cells):
+    elif kind.is_record and kind.is_record(rows[start].cells):
         header = False
     elif header is not False:
         start = _header_candidate(rows, start, is_certain=header is True)
@@ -375,7 +438,7 @@ def find_headings(
     header_count = _count_header_rows(rows[start:])
     if header is None:
         body = [row for row in sample if row.line > rows[start].line]
-        header = header_count > 1 or _is_header(rows[start].cells, body)
+        header = header_count > 1 or _is_header(rows[start].cells, body, kind)
     if header is None:
         raise header_in_doubt(source, rows[start].line, rows[start].cells)
     if header:
@@ -408,6 +471,14 @@ def _count_short_rows(rows: Sequence[Row]) -> int:
     return 0
 
 
+def _starts_with_caption(rows: Sequence[Row]) -> bool:
+    """Return whether a list in one column starts with a phrase that its only gap sets apart."""
+    gaps = [index for index in range(1, len(rows)) if _follows_empty_row(rows, index)]
+    if gaps != [1] or len(rows) < 3 or len(rows[0].cells) > 1:
+        return False
+    return cell_words(rows[0].cells[0]) > _median_words([row.cells[0] for row in rows[1:]])
+
+
 def _header_candidate(rows: list[Row], start: int, is_certain: bool) -> int:
     """Return the index of the row that is the header if any is. `start` is the first full row.
 
@@ -416,17 +487,17 @@ def _header_candidate(rows: list[Row], start: int, is_certain: bool) -> int:
     # A title may be as wide as a narrow table, but then an empty row sets it apart.
     below = range(start + 1, min(start + 4, len(rows) - 1))
     after_gap = next((index for index in below if _follows_empty_row(rows, index)), None)
-    if after_gap is not None:
+    if after_gap is not None and not any(map(_is_answer_row, rows[start:after_gap])):
         votes = _votes(rows[after_gap].cells, rows[after_gap + 1 :])
         is_under_phrase = len(votes) == 1 and cell_words(rows[start].cells[0]) > 1
-        if min(votes) >= 0 and sum(votes) >= (_STRONG if is_under_phrase else _DECISIVE):
+        if min(votes) >= 0 and sum(votes) >= (_WEAK if is_under_phrase else _DECISIVE):
             return after_gap
     # In one column, a title is a longer caption above the heading.
     if len(rows) > start + 2 and len(rows[start].cells) == len(rows[start + 1].cells) == 1:
         caption = rows[start].cells[0]
         [vote] = _votes(rows[start + 1].cells, rows[start + 2 :])
         is_caption = len(caption.split()) > 2 and not _ends_sentence(caption)
-        if is_caption and vote >= (_STRONG if is_certain else _VERY_STRONG):
+        if is_caption and vote >= (_WEAK if is_certain else _VERY_STRONG):
             return start + 1
     # A header is narrower than its rows if R wrote it, or if their commas are not quoted.
     if start and count_filled(rows[start - 1].cells) > 1 and not _stands_out(rows, start):
@@ -435,6 +506,11 @@ def _header_candidate(rows: list[Row], start: int, is_certain: bool) -> int:
             if sum(_votes(aligned, rows[start:])) >= _STRONG:
                 return start - 1
     return start
+
+
+def _is_answer_row(row: Row) -> bool:
+    """Return whether a row has an id or the like and a sentence, as no title has."""
+    return any(map(is_code, row.cells)) and any(map(_is_statement, row.cells))
 
 
 def _follows_empty_row(rows: Sequence[Row], index: int) -> bool:
@@ -481,38 +557,49 @@ def _continues_header(header: list[str], cells: list[str], body: Sequence[Row]) 
     width = max(len(header), len(cells))
     upper = padded(header, width)
     lower = padded(cells, width)
+    # Most records show at once, by a number above a number.
+    below = padded(body[0].cells, width)
+    if any(
+        is_numeric(cell) and is_numeric(other) for cell, other in zip(lower, below, strict=True)
+    ):
+        return False
     columns = [_values(body, index) for index in range(width)]
+    votes = [_vote(cell, column) for cell, column in zip(lower, columns, strict=True)]
+    asks = any(_is_question(cell) and vote > 0 for cell, vote in zip(lower, votes, strict=True))
     keys = [
         index
         for index, column in enumerate(columns)
         if len(column) == len(body) and all(map(is_code, column))
     ]
-    if not keys or any(lower[key] and _is_missing(lower[key]) for key in keys):
+    if not keys:
+        return asks and all(map(_is_question, lower)) and any(map(_QUESTION_CODE.fullmatch, upper))
+    if any(lower[key] and _is_missing(lower[key]) for key in keys):
         return False
     if any(_vote(row[key], columns[key]) < 0 for key in keys for row in (upper, lower)):
         return False
 
-    votes = [_vote(cell, column) for cell, column in zip(lower, columns, strict=True)]
-    # The column of a check box repeats its choice, so the strong votes against are left out.
-    evidence = _total([vote for vote in votes if vote >= -_WEAK])
+    if _has_export_marks(upper, lower):
+        return True
     empty_keys = sum(not lower[key] for key in keys)
-    evidence += _WEAK * min(empty_keys, 2)
-    if _calls_for_more(upper, lower, has_empty_keys=empty_keys > 0):
-        return evidence + _STRONG >= _DECISIVE
-    # Otherwise one odd id, or a sentence, may well be a record's.
-    has_statement = any(_is_sentence(cell) and not cell.endswith("?") for cell in lower)
-    return evidence >= _DECISIVE and not has_statement and (len(keys) > 1 or empty_keys > 0)
+    has_gap = any(lower[index] and not upper[index] for index in range(1, width))
+    has_statement = any(map(_is_statement, lower))
+    if len(keys) == 1 and not empty_keys:
+        # One odd id, such as `pilot`, may well be a record's.
+        return asks or (has_gap and not has_statement)
+    # The column of a check box repeats its choice, so the strong votes against are left out.
+    evidence = _total([vote for vote in votes if vote >= -_WEAK]) + _WEAK * min(empty_keys, 2)
+    has_codes = not empty_keys and any(map(_QUESTION_CODE.fullmatch, upper))
+    if has_gap or has_codes:
+        return evidence >= _STRONG
+    return evidence >= _DECISIVE and not has_statement
 
 
-def _calls_for_more(upper: list[str], lower: list[str], has_empty_keys: bool) -> bool:
-    """Return whether a header row needs the row below it, or is echoed by that row."""
-    pairs = list(zip(upper, lower, strict=True))
-    has_gap = any(below and not above for above, below in pairs[1:])
-    # Such as `Q1`, whose question is below it.
-    has_codes = not has_empty_keys and any(re.fullmatch(r"[A-Z]{1,3}\d\S*", cell) for cell in upper)
+def _has_export_marks(upper: list[str], lower: list[str]) -> bool:
+    """Return whether `lower` has what only Qualtrics or SurveyMonkey write below a header."""
     # Such as `StartDate` and `Start Date`.
     is_echoed = any(
-        above and above.lower() == below.lower().replace(" ", "") for above, below in pairs
+        above and above.lower() == below.lower().replace(" ", "")
+        for above, below in zip(upper, lower, strict=True)
     )
-    is_machine_data = all(cell.startswith("{") for cell in trimmed(lower))
-    return has_gap or has_codes or is_echoed or is_machine_data
+    has_import_ids = all(cell.startswith("{") for cell in trimmed(lower))
+    return is_echoed or has_import_ids or "Open-Ended Response" in lower

@@ -11,7 +11,7 @@ import importlib.util
 import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, islice, tee
@@ -34,6 +34,7 @@ from sensetag.corpora.table_shape import (
     without_bom,
 )
 from sensetag.corpora.table_shape import Row as Row
+from sensetag.corpora.table_shape import TableKind as TableKind
 
 logger = logging.getLogger(__name__)
 
@@ -50,30 +51,6 @@ _SPACES = re.compile(r"[ \t]+")
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t,;|])"?[,;]*')
 # A hashtag is a word, so the sign of a comment stands alone.
 _COMMENT_LINE = re.compile(r'\s*"?#+(?: |$)')
-
-
-@dataclass(frozen=True)
-class TableKind:
-    """What a caller knows of its kind of table before it sees a file.
-
-    Attributes:
-        min_columns: The fewest columns. With 1, a file whose commas are prose is one column.
-        names: Columns that will be looked up by name. A row that has them all is the header.
-        is_record: A test of a row's cells that no header passes, such as holding a known class.
-        allows_spaces: Whether spaces separate cells if nothing else does. The words that a line
-            has beyond the table's width then belong to its first cell.
-        allows_comments: Whether a line that starts with `# ` is a comment.
-        needs_separator: Whether a line with no separator is an error, and not a first cell.
-        keeps_empty_rows: Whether the body's empty rows are given too.
-    """
-
-    min_columns: int = 1
-    names: Sequence[str] = ()
-    is_record: Callable[[list[str]], bool] | None = None
-    allows_spaces: bool = False
-    allows_comments: bool = False
-    needs_separator: bool = False
-    keeps_empty_rows: bool = False
 
 
 ANY_TABLE = TableKind()
@@ -124,6 +101,13 @@ class Table:
         problem = f"it has no column {name!r}. Give "
         raise InputError(self.source, None, problem, option, f" one of {listed(self.names)}")
 
+    def log_headings(self) -> None:
+        """Tell the user which lines are not read as records."""
+        for row in self.titles:
+            logger.info("%s: line %d is read as a title", self.source, row.line)
+        for row in self.headers:
+            logger.info("%s: line %d is read as a header", self.source, row.line)
+
     def sample_column(self, index: int) -> list[str]:
         """Return the cells of one column of the sample, the empty ones too."""
         return [row.cells[index] for row in self.sample]
@@ -149,10 +133,7 @@ def read_table(
     """
     lines = (line for _, line in read_lines(path, encoding))
     table = parse_table(lines, path, header, kind)
-    for row in table.titles:
-        logger.info("%s: line %d is read as a title", path, row.line)
-    for row in table.headers:
-        logger.info("%s: line %d is read as a header", path, row.line)
+    table.log_headings()
     return table
 
 
@@ -493,9 +474,7 @@ def make_table(
     if not sample:
         return Table(str(source), [], iter(()), [])
 
-    titles, headers = find_headings(
-        sample[:_HEADER_SAMPLE_ROWS], source, header, kind.names, kind.is_record
-    )
+    titles, headers = find_headings(sample[:_HEADER_SAMPLE_ROWS], source, header, kind)
     above = [*titles, *headers]
     last_line_above = above[-1].line if above else 0
     body_sample = [row for row in sample if row.line > last_line_above]
@@ -512,6 +491,8 @@ def make_table(
     repeated = [without_bom(row.cells) for row in headers if width > 1]
 
     def body(rows: Iterable[Row]) -> Iterator[Row]:
+        # A row that lacks cells may be a note below the table, unless a whole row follows it.
+        broken = None
         for line, cells in rows:
             if line <= last_line_above or not (kind.keeps_empty_rows or any(cells)):
                 continue
@@ -522,6 +503,11 @@ def make_table(
             if kind.needs_separator and len(cells) == 1 and cells[0]:
                 problem = f"this row has one cell, and the table has {width} columns"
                 raise InputError(source, line, f"{problem}. Put a tab between its cells")
+            if len(cells) >= width:
+                if broken:
+                    raise _too_few_cells(source, broken, width)
+            elif not (broken or kind.has_word_records) and _has_misplaced_prose(cells, body_sample):
+                broken = Row(line, cells)
             yield Row(line, padded(cells, width))
 
     return Table(
@@ -546,6 +532,21 @@ def _too_many_cells(source: str | Path, row: Row, width: int, separator: str) ->
     problem = f"this row has {len(trimmed(row.cells))} cells, and the table has {width} columns"
     sign = SEPARATOR_NAMES.get(separator, "separator")
     remedy = f"Put quotes around a text that holds a {sign}, or name every column in a header"
+    return InputError(source, row.line, f"{problem}. {remedy}")
+
+
+def _has_misplaced_prose(cells: list[str], sample: Sequence[Row]) -> bool:
+    """Return whether a row ends in prose, where the longer rows have only names or codes."""
+    if not cells or is_name(cells[-1]):
+        return False
+    index = len(cells) - 1
+    column = [row.cells[index] for row in sample if len(row.cells) > len(cells)]
+    return bool(column) and all(map(is_name, column))
+
+
+def _too_few_cells(source: str | Path, row: Row, width: int) -> InputError:
+    problem = f"this row has only {len(row.cells)} of the table's {width} cells"
+    remedy = "Add the others, or put quotes around a text that runs over several lines"
     return InputError(source, row.line, f"{problem}. {remedy}")
 
 

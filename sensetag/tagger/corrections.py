@@ -6,7 +6,7 @@ import difflib
 import logging
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -52,6 +52,7 @@ _OWN_CLASS = re.compile(r"[^\W\d_][\w.-]*")
 _SYNSET = re.compile(r".+\.[nvasr]\.[0-9]{1,3}", re.IGNORECASE)
 # A hashtag is a word, so the sign of a comment stands alone.
 _COMMENT = re.compile(r"(?:^|\s)#+(?:\s.*|$)")
+_MAX_NAMED_ON_ONE_LINE = 10
 _TYPED_SEPARATORS = " \t,;:="
 
 
@@ -184,13 +185,24 @@ class Corrections:
 
     def report_unmatched(self, matched: Collection[int]) -> None:
         """Log the entries that are not in `matched`, the union of what a run's blocks matched."""
-        texts = [entry.text for number, entry in enumerate(self.entries) if number not in matched]
-        if not texts:
+        unmatched = [entry for number, entry in enumerate(self.entries) if number not in matched]
+        if not unmatched:
             return
-        share = f"{len(texts):,} of {len(self.entries):,}"
-        logger.warning(
-            "%s: %s matched nothing: %s", self.source, share, ", ".join(map(repr, texts))
-        )
+        summary = f"{len(unmatched):,} of {len(self.entries):,} matched nothing"
+        if len(unmatched) <= _MAX_NAMED_ON_ONE_LINE:
+            texts = ", ".join(repr(entry.text) for entry in unmatched)
+            logger.warning("%s: %s: %s", self.source, summary, texts)
+            return
+        sizes = Counter(entry.supersense for entry in self.entries)
+        by_class = defaultdict(list)
+        for entry in unmatched:
+            by_class[entry.supersense].append(repr(entry.text))
+        for name, own in by_class.items():
+            logger.warning(
+                "Unmatched in %s, %d of %d: %s", name, len(own), sizes[name], ", ".join(own)
+            )
+        # The total comes last, where a long list does not push it off the screen.
+        logger.warning("%s: %s, as listed above by class", self.source, summary)
 
     def _synset_changes(self, sentence: Sentence, matched: set[int]) -> list[Chunk]:
         """Return the spans whose sense has an entry, with the new class. Add to `matched`."""
@@ -448,7 +460,13 @@ def _read_rows(
 
 
 def _open_table(path: str, encoding: str, header: bool | None, known: Collection[str]) -> Table:
-    kind = TableKind(2, ("word", "class"), partial(_is_correction, known))
+    kind = TableKind(
+        min_columns=2,
+        names=("word", "class"),
+        is_looked_up=lambda cell: cell.lower() in _ENTRY_HEADINGS + _CLASS_HEADINGS,
+        is_record=partial(_is_correction, known),
+        has_word_records=True,
+    )
     try:
         if plain_name(path).suffix.lower() in Spreadsheet.suffixes:
             return read_table_or_sheet(path, encoding, header, kind)
@@ -465,7 +483,7 @@ def _is_correction(known: Collection[str], cells: list[str]) -> bool:
     cells = _split_lone_cell(cells, known)
     if any(cell.lower() in known or is_wildcard(cell) or _SYNSET.fullmatch(cell) for cell in cells):
         return True
-    if len(cells) != 2 or cells[0].lower() in _ENTRY_HEADINGS:
+    if len(cells) != 2:
         return False
     # Headings are spelt alike, as `bark` and `PET`, or `bark` and `my.pet`, are not.
     entry, name = cells

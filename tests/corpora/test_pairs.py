@@ -37,7 +37,6 @@ def texts(path, **options):
         CSV,
         "\ufeff" + CSV.replace("\n", "\r\n"),
         TSV.replace("\n", "\t\t\n") + "\n",
-        "expected,answer\n" + CSV,
         "w1,w2\n" + CSV,
         "0,1\n" + CSV,
         'x1\tA dog, barking\thound\nx2\tHe said "no"\trefusal\n',
@@ -80,6 +79,13 @@ def test_an_empty_row_keeps_its_place(write):
         None,
         ("dog", "puppy"),
     ]
+
+
+def test_words_above_sentences_may_be_a_pair(write):
+    path = write("expected,answer\n" + CSV)
+    with pytest.raises(InputError, match="may be a header"):
+        read_pairs(path)
+    assert texts(path, header=True) == PAIRS
 
 
 def test_a_first_row_that_may_be_a_header_is_asked_about(write):

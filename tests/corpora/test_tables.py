@@ -19,7 +19,7 @@ SENTENCES = ["The soup was cold again.", "We slept well all week.", "Nobody came
 
 def parsed(text, name="a.csv", header=None, **kind):
     """`/` ends a line, and each `*` is another sentence."""
-    for sentence in SENTENCES * 3:
+    for sentence in SENTENCES * 9:
         text = text.replace("*", sentence, 1)
     return parse_table(text.split("/"), name, header, TableKind(**kind))
 
@@ -32,20 +32,16 @@ def cells(table):
     "text",
     [
         "text,label/*,pos/*,neg",
-        "Text,Label/*,Positive/*,Negative",
         "text,label/Great food,pos/Bad service,neg",
         "text,label/" + "/".join(f"{word},{'pn'[n % 2]}" for n, word in enumerate("cdefghijklm")),
-        "Review/*/*/*",
+        "Review" + "/*" * 20,
+        "Name,Opinion" + "".join(f"/{name}n,*" for name in "ABCDEFGHIJKLMNOPQRST"),
         "text,group/Dogs bark.,x",
-        "Review/Great food/The soup was cold and the staff rude/Loved it",
         "Date,Tell us about your stay./5 March 2024,*/7 April 2024,*",
         "user,tweet/@ann,lol/@bob,*/@cy,omg",
-        "Customer,Review Text/Ann,*/Bob,*",
-        "Customer feedback/*/*/*",
         "review/*/Good",
-        "Opinione/Well, it was good, I think./It was not at all./We paid 1,000 for it.",
+        "opinione/Well, it was good, I think./It was not at all./We paid 1,000 for it.",
         "name,opinion/Ann,No comment/Bob,*/Cy,*/Di,*",
-        "Name,Opinion/Ann,No comment/Bob,*/Cy,*/Di,*",
         "id,zzz/1,dog",
         "Time,How was your stay?/10:30,*/11:00,*",
         "When,Tell us about the food.,Tell us more./2024-05-01T10:30:00Z,*,*/2024-05-02,*,*",
@@ -60,7 +56,7 @@ def cells(table):
         "name\tkind/Paris\tcity/Ann\tperson",
         "id, text/1, */2, *",
         "id;note/1;Well, yes/2;No, no",
-        "文本,标签/这家餐厅的菜非常好吃。,好/服务员的态度太差了。,差",
+        "文本,标签" + "/这家餐厅的菜非常好吃。,好/服务员的态度太差了。,差" * 10,
     ],
 )
 def test_shape_shows_a_header(text):
@@ -108,7 +104,14 @@ def test_shape_shows_that_there_is_none(text):
         "Group,How was the food/patient,*/carer,*",
         "Nothing/*/*/*/*/*/Nothing",
         "Why was it so cold?/*/*",
-        "word,class/dog,animal/oak,plant",
+        "Ann,Great/Bob,*/Cy,*/Di,*",
+        "Name,Opinion/Ann,*/Bob,*/Cy,*",
+        "Ann,ok/Bob,*/Cy,*/Di,*",
+        "Customer,Review Text/Ann,*/Bob,*",
+        "Review/*/*/*",
+        "Excellent/*/*/*",
+        "anon,*/u123,*/u456,*",
+        "Ann,*,unknown/Bob,*,4/Cy,*,3",
         "Paris,city/dog,animal/oak,plant",
         "id,1,2/7,3,4/8,5,5",
     ],
@@ -119,6 +122,41 @@ def test_doubt_is_settled_by_the_user(text):
     assert raised.value.for_command_line.endswith("--header or --no-header")
     assert len(cells(parsed(text, header=True))) == text.count("/")
     assert len(cells(parsed(text, header=False))) == text.count("/") + 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "iPhone/Paris/Rome/London",
+        "aspirin,drug/Tylenol,brand/Advil,brand",
+        "insulin/BRCA1/TP53/IL2",
+        "bill,money/fee,noun.possession/dog,noun.animal",
+        "car,automobile/*,*/*,*",
+        "iPhone" + "".join(f"/{name}n" for name in "ABCDEFGHIJKLMNOPQRSTUV"),
+    ],
+)
+def test_spelling_takes_no_record_from_a_list(text):
+    with pytest.raises(InputError, match="may be a header"):
+        parsed(text, has_word_records=True)
+
+
+def test_a_long_list_shows_its_header():
+    rows = "".join(f"/{name}n,{'ab'[ord(name) % 2]}" for name in "ABCDEFGHIJKLMNOPQRSTUV")
+    assert parsed(f"Name,Type{rows}", has_word_records=True).names == ["Name", "Type"]
+
+
+def test_a_name_that_is_looked_up_makes_no_header():
+    assert parsed("Author,Text/Ann,*/Bob,*", default_name="text").headers
+    assert not parsed("text,*/dog,*", default_name="text").headers
+    with pytest.raises(InputError, match="may be a header"):
+        parsed("text/dog/cat", default_name="text")
+    with pytest.raises(InputError, match="may be a header"):
+        parsed("term,class/dog,animal", is_looked_up={"term", "class"}.__contains__)
+
+
+def test_a_note_may_end_a_table_and_a_record_is_no_title():
+    assert len(cells(parsed("id,text/1,*/2,*/Source: our own survey"))) == 3
+    assert cells(parsed("id,text/1,*//n,comment/3,*", header=True))[0] == ["1", SENTENCES[0]]
 
 
 def test_no_word_in_a_record_changes_how_it_is_read():
@@ -156,8 +194,8 @@ def test_titles_are_passed_over(title, header):
 @pytest.mark.parametrize(
     ("above", "header"),
     [
-        ("Our guests//Review", None),
-        ("# Source: May/# Rows: 2/Review", None),
+        ("Our guests//review", None),
+        ("# Source: May/# Rows: 2/review", None),
         ("Guest survey 2024/review", None),
         ("Guest survey 2024/Review", True),
     ],
@@ -176,6 +214,7 @@ def test_titles_above_one_column(above, header):
             ["ResponseId", "StartDate", "Why"],
         ),
         ("id,day,text/Identifier,Day of the visit,Free text answer", ["id", "day", "text"]),
+        ("Id,Date,Any comments/,,Open-Ended Response", ["Id", "Date", "Any comments"]),
         ("Guest,,Stay/number,day,opinion", ["number", "day", "opinion"]),
         ('Id,Day,Q1/Number,Start Date,Why?/{"a":1},{"a":2},{"a":3}', ["Id", "Day", "Q1"]),
     ],
@@ -191,6 +230,15 @@ def test_a_group_of_columns_is_named_by_both_rows():
     assert table.names == ["Id", "Why?", "Seen - Goats", "Seen - Pigs"]
     assert table.column("pigs", Option("text_column")) == 3
     assert len(cells(table)) == 2
+
+
+def test_questions_below_their_codes_need_no_ids():
+    assert len(cells(parsed("Q1,Q2/Which ward?,How was it?/North,*/South,*"))) == 2
+
+
+@pytest.mark.parametrize("first", ["test,Good", "anon,*"])
+def test_an_odd_id_is_no_second_header(first):
+    assert len(cells(parsed(f"id,Q1/{first}/2,*/3,*", header=True))) == 3
 
 
 @pytest.mark.parametrize("first", [",*", ",Great", "unknown,Good", "NA,Good", "pilot,*"])
@@ -265,6 +313,8 @@ def test_spaces_and_comments_where_the_caller_allows_them():
     [
         ('a,b/1,"open/2,more', "line 2: this is not valid CSV"),
         ("id,text/1,Well, yes/2,No, no", "line 2: this row has 3 cells"),
+        ("id,text/1,*/and so it went on./2,*", "line 3: this row has only 1 of"),
+        ("id,group,text/1,a,*/2,*/3,b,*", "line 3: this row has only 2 of"),
         ("1,*/2,Well, not quite/3,*", "line 2: this row has 3 cells"),
     ],
 )

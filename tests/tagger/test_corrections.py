@@ -161,6 +161,14 @@ def test_entries_that_matched_in_no_block_are_named(model, caplog):
     assert caplog.messages[-1] == "corrections: 2 of 4 matched nothing: 'York', 'unicorn*'"
 
 
+def test_many_unmatched_entries_are_named_by_class(model, caplog):
+    entries = {f"word{number}": "XY"[number % 2] for number in range(14)}
+    Corrections.open(entries, model).report_unmatched(range(0, 6, 2))
+    assert caplog.messages[-3].startswith("Unmatched in Y, 7 of 7: 'word1', 'word3'")
+    assert caplog.messages[-2] == "Unmatched in X, 4 of 7: 'word6', 'word8', 'word10', 'word12'"
+    assert "11 of 14 matched nothing" in caplog.messages[-1]
+
+
 @pytest.fixture
 def large_model(model):
     return SimpleNamespace(classes=model.classes, tokeniser=model.tokeniser, has_senses=True)

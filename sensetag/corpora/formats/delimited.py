@@ -19,7 +19,14 @@ from sensetag.corpora.document import Document, source_name
 from sensetag.corpora.formats.base import FIELDS, Block, Format, Opened, ReadOptions
 from sensetag.corpora.labels import SUPERSENSES
 from sensetag.corpora.source import Source
-from sensetag.corpora.table_shape import is_name, mean_words, name_key, share, usual_width
+from sensetag.corpora.table_shape import (
+    cell_words,
+    is_name,
+    mean_words,
+    name_key,
+    share,
+    usual_width,
+)
 from sensetag.corpora.tables import (
     Table,
     TableKind,
@@ -45,7 +52,7 @@ _TITLE_NAME = re.compile(r"(?:\w+[ _.-])?(?:title|headline|subject|summary|name)
 # Common in scraped reviews.
 _BREAK_TAG = re.compile(r"<(?:br|BR) ?/?>")
 # How an API ends a text that it has cut short.
-_CUT_END = re.compile(r"…(?: https?://\S+)?$")
+_CUT_END = re.compile(r"(?:…|\.\.\.)(?: https?://\S+)?$")
 # Our tables of spans and of concordance lines have all these columns.
 _SPAN_COLUMNS = {"document", "start", "end", "text", "supersense", "token", "lemma"}
 # Our tables of figures by super-sense have one of these.
@@ -101,7 +108,9 @@ def open_in_memory(data: Any, reading: ReadOptions, name: str = "table") -> Open
 
 def text_table_kind(reading: ReadOptions) -> TableKind:
     """Return what the options say of a table: a row that names the text column is its header."""
-    return TableKind(names=[str(reading.text_column)] if reading.text_column else [])
+    if reading.text_column:
+        return TableKind(names=[str(reading.text_column)])
+    return TableKind(default_name="text", is_looked_up=TEXT_NAME.fullmatch)
 
 
 def _looks_like_table(source: Source, reading: ReadOptions) -> bool:
@@ -198,6 +207,10 @@ def _holds_choices(column: Sequence[str]) -> bool:
     )
 
 
+def _holds_texts(column: Sequence[str]) -> bool:
+    return mean_words(column) >= PROSE_WORDS and not _holds_choices(column)
+
+
 def _plain_choice(table: Table, candidates: dict[int, float]) -> int | None:
     """Return the one of `candidates` that the others do not rival, if there is one."""
     if len(candidates) == 1:
@@ -246,9 +259,9 @@ def describe_choice(table: Table, column: int, noun: str = "column") -> str:
     if table.titles:
         notes.append(f"line {table.titles[0].line} starts a title")
     unread = [
-        table.names[index]
-        for index, words in _text_candidates(table).items()
-        if index != column and words >= PROSE_WORDS
+        name
+        for index, name in enumerate(table.names)
+        if index != column and _holds_texts(table.sample_column(index))
     ]
     if unread:
         notes.append(f"not in {listed(unread[:3])}")
@@ -283,7 +296,7 @@ def record_documents(
     for number, (line, record) in enumerate(records, 1):
         metadata = dict(record)
         text = metadata.pop(column, "")
-        if "…" in text:
+        if "…" in text or "..." in text:
             text = _uncut(text, metadata.values())
         # A padded bare return moves no offset and no line number.
         text = _BREAK_TAG.sub(lambda tag: "\r".ljust(len(tag[0])), text)
@@ -299,8 +312,11 @@ def _uncut(text: str, other_cells: Iterable[str]) -> str:
     """Return the cell that goes on where `text` is cut short, as in a tweet, or else `text`."""
     end = _CUT_END.search(text)
     start = text[: end.start()].rstrip() if end else ""
+    # `Great...` is no start of the title `Great hotel`.
+    if cell_words(start) < PROSE_WORDS:
+        return text
     whole = (cell for cell in other_cells if cell.startswith(start) and not _CUT_END.search(cell))
-    return next((cell for cell in whole if len(cell) > len(start)), text) if start else text
+    return next((cell for cell in whole if len(cell) > len(start)), text)
 
 
 def row_blocks(

@@ -33,7 +33,7 @@ from sensetag.corpora.formats.delimited import (
 )
 from sensetag.corpora.labels import UNANNOTATED, check_labels, to_iob2
 from sensetag.corpora.sentence import Sentence, Spans
-from sensetag.corpora.source import Source
+from sensetag.corpora.source import Omissions, Source
 from sensetag.corpora.table_shape import cell_words, mean_words, name_key, share
 from sensetag.corpora.tables import SAMPLE_ROWS, Row, Table, as_cell, make_table
 from sensetag.corpora.text.tokeniser import Tokeniser
@@ -53,6 +53,7 @@ _ARRAY_START = re.compile(r'\[(?:["{\[]|\]$)')
 _SPACE = re.compile(r"\s*")
 # One dump may mix these, as the APIs that it was gathered from do.
 _TEXT_KEYS = ("full_text", "text", "body", "selftext", "content")
+_ONE_TEXT_KEYS = (*_TEXT_KEYS, "paragraphs")
 _LABEL_KEYS = ("labels", "tags", "ner_tags")
 # JSON allows these in a string, but many line readers end a line at them.
 _LINE_SEPARATORS = ("\x85", "\u2028", "\u2029")
@@ -100,24 +101,34 @@ class JsonLines(RowFormat):
         wanted = str(reading.text_column or "")
         layout = _find_layout([value for _, value in first_objects], wanted)
         sample = _sample_by_array(source, first_objects, layout)
-        records = list(chain.from_iterable(sample.values()))
-        if not any(records):
+        if not any(map(any, sample.values())):
             return cls(), row_blocks(source, (), reading)
 
-        names = list(dict.fromkeys(name for record in records for name in record))
-        sample_rows = [Row(1, [record.get(name, "") for name in names]) for record in records]
-        table = Table(source.name, names, iter(()), sample_rows, [Row(1, names)])
-        index = choose_text_column(table, reading)
-        column = names[index]
+        table = _as_table(source, sample)
+        column = table.names[choose_text_column(table, reading)]
+        rows = _rows(source, chain(first_objects, objects), layout, source.omissions)
+        if not wanted:
+            for record in chain.from_iterable(sample.values()):
+                _move_text(record, column)
+            table = _as_table(source, sample)
         unread = {
             array for array, own in sample.items() if not any(column in record for record in own)
         }
-        rows = _rows(source, chain(first_objects, objects), layout)
-        if not wanted:
-            rows = (_with_text_under(column, row) for row in rows)
-        texts = _text_records(source, rows, column, unread, len(sample) - len(unread) > 1)
-        documents = record_documents(source, texts, column)
-        return cls(describe_choice(table, index, "field")), row_blocks(source, documents, reading)
+        names_array = len(sample) - len(unread) > 1
+
+        def records() -> Iterator[tuple[int, Record]]:
+            for line, array, record in rows:
+                if not wanted:
+                    _move_text(record, column)
+                if array in unread and column not in record:
+                    source.omissions.add(f"the array {array!r}", " ".join(record.values()))
+                    continue
+                if _ARRAY_START.match(record.get(column, "")):
+                    record[column] = _joined_text(source.name, line, column, record[column])
+                yield line, {ARRAY_KEY: array, **record} if names_array else record
+
+        detail = describe_choice(table, table.names.index(column), "field")
+        return cls(detail), row_blocks(source, record_documents(source, records(), column), reading)
 
     @classmethod
     def write(cls, documents: Sequence[Document], fields: Sequence[str]) -> str:
@@ -138,7 +149,7 @@ def _parse_object(source: str, line: int, text: str) -> Object:
 
 
 def _parse_whole(source: Source) -> list[tuple[int, Any]]:
-    """Return the values of a file with their lines. An array stands for its items."""
+    """Return the values of a file with their lines. An array that is no row gives its items."""
     text = source.text().rstrip()
     values = []
     line = 1
@@ -152,9 +163,14 @@ def _parse_whole(source: Source) -> list[tuple[int, Any]]:
         except (ValueError, RecursionError) as error:
             problem = "this is not valid JSON. Give one object a line, or one array of objects"
             raise InputError(source.name, getattr(error, "lineno", None), problem) from error
-        values += [(line, item) for item in (value if isinstance(value, list) else [value])]
+        values.append((line, value))
         line += text.count("\n", space.end(), end)
-    return values
+    if len(values) > 1 and _is_grid([value for _, value in values]):
+        return values
+    items = []
+    for line, value in values:
+        items += [(line, item) for item in (value if isinstance(value, list) else [value])]
+    return items
 
 
 def _is_grid(values: Sequence[Any]) -> bool:
@@ -206,35 +222,79 @@ class _Layout:
 
     Attributes:
         is_columns: The members are the columns of a table, as pandas writes them.
-        is_by_id: The members are rows, and their keys are ids.
+        by_id: If the members are rows and their keys are ids, the layout of each member.
         arrays: The paths of the arrays that hold the rows, each with the layout of its items.
+        text_key: The key under which a bare text becomes an object.
     """
 
     is_columns: bool = False
-    is_by_id: bool = False
+    by_id: _Layout | None = None
     arrays: Mapping[str, _Layout] = field(default_factory=dict)
+    text_key: str = "text"
 
-    def rows(self, value: Object, path: str = "") -> Iterator[tuple[str, Object]]:
-        """Yield each row in an object, after the path of its array, which may be empty."""
-        if self.is_columns and _is_columns(value):
+    def rows(
+        self, value: Any, omissions: Omissions, path: str = ""
+    ) -> Iterator[tuple[str, Object]]:
+        """Yield each row in a value, after the path of its array, which may be empty."""
+        if not isinstance(value, dict):
+            yield path, {self.text_key: value}
+        elif self.is_columns and _is_columns(value):
             yield from ((path, row) for row in _transposed(value))
-        elif self.is_by_id:
-            yield from ((path, {"id": key} | _as_object(row)) for key, row in value.items())
-        elif not self.arrays:
-            yield path, value
+        elif self.by_id:
+            for key, member in value.items():
+                for inner, row in self.by_id.rows(member, omissions, path):
+                    yield inner, {"id": key} | row
+        elif self.arrays:
+            yield from self._array_rows(value, omissions, path)
         else:
-            # An id or the like beside an array belongs to each of its rows.
-            shared = {
-                key: item
-                for key, item in value.items()
-                if isinstance(item, str | int) and cell_words(str(item)) < PROSE_WORDS
-            }
-            for key, items in _members(value).items():
-                if key in self.arrays or _is_array_of_objects(items):
-                    layout = self.arrays.get(key, _Layout())
-                    for item in _as_array(items):
-                        for inner, row in layout.rows(_as_object(item), f"{path}{key}."):
-                            yield inner, shared | row
+            yield from _thread_rows(value, path)
+
+    def _array_rows(
+        self, value: Object, omissions: Omissions, path: str
+    ) -> Iterator[tuple[str, Object]]:
+        # An id or the like beside an array belongs to each of its rows.
+        shared = {
+            key: item
+            for key, item in value.items()
+            if isinstance(item, str | int) and cell_words(str(item)) < PROSE_WORDS
+        }
+        for key, member in _members(value).items():
+            if key in self.arrays or _is_array_of_objects(member):
+                layout = self.arrays.get(key, _Layout())
+                for item in _as_array(member):
+                    for inner, row in layout.rows(item, omissions, f"{path}{key}."):
+                        yield inner, shared | row
+            elif cell_words(_cell(member)) >= PROSE_WORDS:
+                omissions.add("texts beside arrays of rows", _cell(member))
+
+
+def _thread_rows(value: Object, path: str) -> Iterator[tuple[str, Object]]:
+    """Yield an object as a row, and then any replies: items of its arrays with texts of their own.
+
+    Items that only quote a part of its text, as entities and segments do, are no replies.
+    """
+    arrays = [key for key, member in value.items() if type(member) is list]
+    text = _usual_text(value) if arrays else ""
+
+    def is_reply(item: object) -> bool:
+        own = _usual_text(item)
+        return cell_words(own) >= PROSE_WORDS and own not in text
+
+    replies = [key for key in arrays if text and any(map(is_reply, value[key]))]
+    if not replies:
+        yield path, value
+        return
+    yield path, {key: member for key, member in value.items() if key not in replies}
+    for key in replies:
+        inner = path if path.endswith(f"{key}.") else f"{path}{key}."
+        for item in _as_array(value[key]):
+            yield from _thread_rows(_as_object(item), inner)
+
+
+def _usual_text(value: object) -> str:
+    """Return the text that an object has under one of the usual keys, or nothing."""
+    members = map(value.get, _TEXT_KEYS) if isinstance(value, dict) else ()
+    return next((member.strip() for member in members if isinstance(member, str)), "")
 
 
 def _find_layout(sample: Sequence[Object], wanted: str, depth: int = 0) -> _Layout:
@@ -242,26 +302,35 @@ def _find_layout(sample: Sequence[Object], wanted: str, depth: int = 0) -> _Layo
     if not sample or depth > _MAX_DEPTH:
         return _Layout()
     first = sample[0]
-    if len(sample) == 1 and _is_columns(first):
-        return _Layout(is_columns=True)
-    if len(sample) == 1 and _is_by_id(first, wanted):
-        return _Layout(is_by_id=True)
-    if len(sample) == 1 and not wanted and _is_lists_of_texts(first):
-        return _Layout(arrays=dict.fromkeys(first, _Layout()))
+    layouts = {}
+    if len(sample) == 1:
+        if _is_columns(first):
+            return _Layout(is_columns=True)
+        if _is_by_id(first, wanted):
+            # Such as the splits of a data set, each of which is a table.
+            are_tables = all(
+                isinstance(item, dict) and _is_columns(item) for item in first.values()
+            )
+            return _Layout(by_id=_Layout(is_columns=are_tables))
+        layouts = {
+            path: _Layout(text_key=path if name_key(path) == name_key(wanted) else "text")
+            for path, member in _members(first).items()
+            if _is_array_of_texts(path, member)
+        }
 
     cells: dict[str, list[str]] = {}
     arrays: dict[str, list[Object]] = {}
     for value in sample:
         for path, item in _members(value).items():
-            if _is_array_of_objects(item):
+            if path in layouts or _is_array_of_objects(item):
                 arrays.setdefault(path, []).extend(map(_as_object, item[:SAMPLE_ROWS]))
             else:
                 cells.setdefault(path, []).append(_cell(item))
-    if not arrays or _has_own_text(cells, arrays, wanted):
+    is_wanted = any(layout.text_key == path for path, layout in layouts.items())
+    if not arrays or (not is_wanted and _has_own_text(cells, arrays, wanted)):
         return _Layout()
-    layouts = {
-        path: _find_layout(items[:SAMPLE_ROWS], wanted, depth + 1) for path, items in arrays.items()
-    }
+    for path in arrays.keys() - layouts.keys():
+        layouts[path] = _find_layout(arrays[path][:SAMPLE_ROWS], wanted, depth + 1)
     return _Layout(arrays=layouts)
 
 
@@ -286,21 +355,23 @@ def _has_own_text(
 
 
 def _is_array_of_objects(value: object) -> TypeGuard[list[Any]]:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+    if not isinstance(value, list):
+        return False
+    return isinstance(next((item for item in value if item is not None), None), dict)
+
+
+def _is_array_of_texts(path: str, value: object) -> bool:
+    """Return whether a member is an array of texts, and not one text in paragraphs."""
+    if not isinstance(value, list) or path.rpartition(".")[2] in _ONE_TEXT_KEYS:
+        return False
+    return share(value[:SAMPLE_ROWS], lambda item: isinstance(item, str) and " " in item) > 0.5
 
 
 def _as_array(value: object) -> list[Any]:
+    """Return the items of an array, without the nulls. Any other value is one item."""
     if isinstance(value, list):
-        return value
+        return [item for item in value if item is not None]
     return [value] if value else []
-
-
-def _is_lists_of_texts(value: Object) -> bool:
-    """Return whether an object has only arrays of texts, and is not one `text` in paragraphs."""
-    if "text" in value or not all(isinstance(item, list) for item in value.values()):
-        return False
-    texts = [text for item in value.values() for text in item[:SAMPLE_ROWS]]
-    return share(texts, lambda text: isinstance(text, str) and " " in text) > 0.5
 
 
 def _is_by_id(value: Object, wanted: str) -> bool:
@@ -349,12 +420,12 @@ class _JsonRow(NamedTuple):
 
 
 def _rows(
-    source: Source, objects: Iterable[tuple[int, Object]], layout: _Layout
+    source: Source, objects: Iterable[tuple[int, Object]], layout: _Layout, omissions: Omissions
 ) -> Iterator[_JsonRow]:
     """Yield the rows of some objects, and refuse them once they have too many keys."""
     names: set[str] = set()
     for line, value in objects:
-        for path, row in layout.rows(value):
+        for path, row in layout.rows(value, omissions):
             record = _flatten(row)
             names.update(record)
             if len(names) > MAX_COLUMNS:
@@ -368,36 +439,32 @@ def _rows(
 
 def _sample_by_array(
     source: Source, objects: Iterable[tuple[int, Object]], layout: _Layout
-) -> dict[str, list[Record]]:
+) -> dict[str, list[dict[str, str]]]:
     """Return the first records of each array."""
-    sample: dict[str, list[Record]] = {}
-    for row in _rows(source, objects, layout):
+    sample: dict[str, list[dict[str, str]]] = {}
+    for row in _rows(source, objects, layout, Omissions()):
         records = sample.setdefault(row.array, [])
         if len(records) < SAMPLE_ROWS:
             records.append(row.record)
     return sample
 
 
-def _with_text_under(column: str, row: _JsonRow) -> _JsonRow:
-    """Return a row with its text under `column`, if it has it under another usual key instead."""
-    if column not in row.record and column in _TEXT_KEYS:
-        key = next((key for key in _TEXT_KEYS if key in row.record), None)
-        if key:
-            row.record[column] = row.record.pop(key)
-    return row
+def _as_table(source: Source, sample: Mapping[str, Sequence[Record]]) -> Table:
+    """Return the records of all arrays as the sample of one table, with a column for each key."""
+    records = list(chain.from_iterable(sample.values()))
+    names = list(dict.fromkeys(name for record in records for name in record))
+    rows = [Row(1, [record.get(name, "") for name in names]) for record in records]
+    return Table(source.name, names, iter(()), rows, [Row(1, names)])
 
 
-def _text_records(
-    source: Source, rows: Iterable[_JsonRow], column: str, unread: set[str], names_array: bool
-) -> Iterator[tuple[int, Record]]:
-    """Yield the line and the record of each row, but for the arrays that are `unread`."""
-    for line, array, record in rows:
-        if array in unread and column not in record:
-            source.omissions.add(f"the array {array!r}", " ".join(record.values()))
-            continue
-        if _ARRAY_START.match(record.get(column, "")):
-            record[column] = _joined_text(source.name, line, column, record[column])
-        yield line, {ARRAY_KEY: array, **record} if names_array else record
+def _move_text(record: dict[str, str], column: str) -> None:
+    """Put a record's text under `column`, if it has it under another usual key instead."""
+    if column in record or column.lower() not in _TEXT_KEYS:
+        return
+    keys = {key.lower(): key for key in record}
+    key = next((keys[usual] for usual in _TEXT_KEYS if usual in keys), None)
+    if key:
+        record[column] = record.pop(key)
 
 
 def _joined_text(source: str, line: int, column: str, cell: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from xml.etree import ElementTree
+from typing import TYPE_CHECKING
 
 from sensetag.core.errors import InputError
 from sensetag.corpora.document import Document
@@ -20,6 +20,9 @@ from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, UNANNOTATED, own_super
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.source import Source
 from sensetag.corpora.text.tokeniser import Tokeniser
+
+if TYPE_CHECKING:
+    from xml.etree import ElementTree
 
 _START = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<contextfile\b")
 _END_TAG = "</contextfile>"
@@ -71,6 +74,9 @@ def _after_end_tag(text: str) -> int:
 
 
 def _parse(block: Block) -> ElementTree.Element:
+    # Every command imports this module, and few need the parser.
+    from xml.etree import ElementTree
+
     try:
         return ElementTree.fromstring(block.text)
     except ElementTree.ParseError as error:

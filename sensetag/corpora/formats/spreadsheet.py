@@ -7,6 +7,8 @@ shown ones, and take memory for every cell up to the last that is filled.
 from __future__ import annotations
 
 import datetime
+import io
+import logging
 import posixpath
 import re
 import zipfile
@@ -15,7 +17,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from sensetag.core.errors import InputError, Option
 from sensetag.core.files import plain_name
@@ -46,9 +48,14 @@ from sensetag.corpora.tables import (
 )
 from sensetag.corpora.text.tokeniser import Tokeniser
 
+logger = logging.getLogger(__name__)
+
 # A sheet with one column and no more rows than this, beside a wider table, is a note on that table.
 _MAX_NOTE_ROWS = 10
 _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
+# Excel counts days from one of these.
+_EPOCH_1900 = datetime.datetime(1899, 12, 30)
+_EPOCH_1904 = datetime.datetime(1904, 1, 1)
 
 
 @dataclass
@@ -142,7 +149,12 @@ def read_table_or_sheet(
     sheets = [sheet for sheet in _read_sheets(Source(path)) if sheet.cells and not sheet.is_hidden]
     wanted = {name_key(name) for name in kind.names}
     named = [sheet for sheet in sheets if wanted <= sheet.first_cell_keys()]
-    return make_table(next(iter(named + sheets), Sheet("")).rows(), path, header, kind)
+    sheet = next(iter(named or sheets), Sheet(""))
+    if len(sheets) > 1:
+        logger.info("%s: only the sheet %r is read", path, sheet.name)
+    table = make_table(sheet.rows(), path, header, kind)
+    table.log_headings()
+    return table
 
 
 def _is_workbook(source: Source) -> bool:
@@ -194,7 +206,9 @@ def _choose_sheets(source: Source, sheets: list[Sheet], reading: ReadOptions) ->
     faults = []
     for sheet in sheets:
         try:
-            tables += _as_table(source, sheet, reading)
+            table = make_table(sheet.rows(), source.name, reading.header, text_table_kind(reading))
+            if table.sample:
+                tables.append(_SheetTable(sheet, table, choose_text_column(table, reading)))
         except InputError as error:
             where = f"in the sheet {sheet.name!r}, " if len(sheets) > 1 else ""
             faults.append(InputError(source.name, error.line, where, *error.problem))
@@ -223,14 +237,6 @@ def _holds_prose(sheet: Sheet) -> bool:
 
 def _is_note(sheet: Sheet) -> bool:
     return len(sheet.cells) <= _MAX_NOTE_ROWS and len(sheet.used_columns()) == 1
-
-
-def _as_table(source: Source, sheet: Sheet, reading: ReadOptions) -> list[_SheetTable]:
-    """Return a sheet as a table with its column of texts, or nothing if it has only a header."""
-    table = make_table(sheet.rows(), source.name, reading.header, text_table_kind(reading))
-    if not table.sample:
-        return []
-    return [_SheetTable(sheet, table, choose_text_column(table, reading))]
 
 
 def _sheet_documents(source: Source, chosen: _SheetTable, names_sheet: bool) -> Iterator[Document]:
@@ -270,7 +276,7 @@ def _read_sheets(source: Source) -> list[Sheet]:
     with parsing(source, Spreadsheet.title):
         file = read_checked(source)
         if source.head.startswith(_XLS_SIGNATURE):
-            return _read_xls(file)
+            return _read_xls(file.getvalue())
         with zipfile.ZipFile(file) as archive:
             if "content.xml" in archive.namelist():
                 return _read_ods(archive, source)
@@ -291,22 +297,35 @@ def _elements(archive: zipfile.ZipFile, member: str, *names: str) -> Iterator[tu
 # XLS
 
 
-def _read_xls(file: IO[bytes]) -> list[Sheet]:
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+def _read_xls(data: bytes) -> list[Sheet]:
+    import xlrd
 
-    book = CalamineWorkbook.from_filelike(file)
+    # xlrd would write its remarks on a file to standard output.
+    book = xlrd.open_workbook(
+        file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+    )
+    epoch = _EPOCH_1904 if book.datemode else _EPOCH_1900
+
+    def text_of(cell: Any) -> str:
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            return _day_number_text(cell.value, epoch)
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            return str(bool(cell.value))
+        return "" if cell.ctype == xlrd.XL_CELL_ERROR else as_cell(cell.value).strip()
+
     sheets = []
-    for about in book.sheets_metadata:
-        sheet = Sheet(about.name, about.visible != SheetVisibleEnum.Visible)
-        content = book.get_sheet_by_name(about.name, load_merged_cells=True)
-        _, first_column = content.start or (0, 0)
-        for line, values in enumerate(content.iter_rows() if content.height else (), 1):
-            cells = enumerate((as_cell(value).strip() for value in values), first_column)
-            row = {column: cell for column, cell in cells if cell}
+    for content in book.sheets():
+        sheet = Sheet(content.name, is_hidden=content.visibility != 0)
+        for line, cells in enumerate(content.get_rows(), 1):
+            row = {column: text for column, text in enumerate(map(text_of, cells)) if text}
             if row:
                 sheet.cells[line] = row
-        for (top, left), (bottom, _) in content.merged_cell_ranges or ():
-            sheet.merged[top + 1, left] = bottom + 1
+        sheet.hidden_rows = {index + 1 for index, row in content.rowinfo_map.items() if row.hidden}
+        for index, column in content.colinfo_map.items():
+            if column.hidden:
+                sheet.hidden_columns.append(range(index, index + 1))
+        for first_row, stop_row, first_column, _ in content.merged_cells:
+            sheet.merged[first_row + 1, first_column] = stop_row
         sheets.append(sheet)
     return sheets
 
@@ -340,7 +359,7 @@ def _read_xlsx(archive: zipfile.ZipFile) -> list[Sheet]:
         if path.lower() in members:
             by_type[posixpath.basename(link.get("Type"))] = members[path.lower()]
 
-    epoch = datetime.datetime(1899, 12, 30)
+    epoch = _EPOCH_1900
     sheets = {}
     for name, element in _elements(archive, "xl/workbook.xml", "workbookPr", "sheet"):
         if name == "sheet":
@@ -348,7 +367,7 @@ def _read_xlsx(archive: zipfile.ZipFile) -> list[Sheet]:
             is_hidden = element.get("state", "visible") != "visible"
             sheets[by_id[link_id]] = Sheet(element.get("name"), is_hidden)
         elif element.get("date1904") in _TRUE:
-            epoch = datetime.datetime(1904, 1, 1)
+            epoch = _EPOCH_1904
 
     strings = []
     if "sharedStrings" in by_type:
@@ -430,10 +449,10 @@ def _column_number(letters: str) -> int:
 
 
 def _xlsx_cell(cell: Any, book: _Workbook) -> str:
-    kind = cell.get("t", "n")
+    kind = cell.get("t")
     # The value comes after any formula.
     content = cell[-1]
-    if content.tag.endswith("}is"):
+    if kind == "inlineStr":
         return _rich_text(content)
     value: str = content.text if content.tag.endswith("}v") else cell.findtext("{*}v")
     if not value or kind == "e":
@@ -442,13 +461,19 @@ def _xlsx_cell(cell: Any, book: _Workbook) -> str:
         return book.strings[int(value)]
     if kind == "b":
         return str(value in _TRUE)
-    if kind != "n":
+    if kind not in (None, "n"):
         return value.strip()
-    number = float(value)
+    if book.date_styles and cell.get("s") in book.date_styles:
+        return _day_number_text(float(value), book.epoch)
+    return value if value.isdecimal() else as_cell(float(value))
+
+
+def _day_number_text(number: float, epoch: datetime.datetime) -> str:
+    """Return the date or the time of day that Excel stores as a number of days."""
     # The last day that a date can have is in the year 9999.
-    if cell.get("s") not in book.date_styles or not 0 <= number < 2_950_000:
+    if not 0 <= number < 2_950_000:
         return as_cell(number)
-    moment = book.epoch + datetime.timedelta(seconds=round(number * 24 * 60 * 60))
+    moment = epoch + datetime.timedelta(seconds=round(number * 24 * 60 * 60))
     return str(moment.time()) if number < 1 else _date_text(moment)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -16,7 +16,7 @@ from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.corpora.labels import OUTSIDE
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.table_shape import is_numeric
-from sensetag.corpora.tables import Table, TableKind
+from sensetag.corpora.tables import Row, Table, TableKind
 from sensetag.corpora.text.words import word_key
 from sensetag.tagger.lexicon.phrases import MAX_PHRASE_PIECES, PIECE, PhraseList
 
@@ -24,6 +24,14 @@ logger = logging.getLogger(__name__)
 
 _NO_CLASS = "listed"
 _SERIAL_NUMBER = re.compile(r"(\D*)\d+")
+# These name the columns of a header. They do not make one.
+_ENTRY_HEADINGS = ("name", "term", "word", "phrase", "entry", "entity", "lemma", "text")
+_CLASS_HEADINGS = ("class", "type", "category", "supersense", "label", "tag")
+_KIND = TableKind(
+    is_looked_up=lambda cell: cell.lower() in _ENTRY_HEADINGS + _CLASS_HEADINGS,
+    has_word_records=True,
+    allows_comments=True,
+)
 
 
 @dataclass(frozen=True)
@@ -46,10 +54,10 @@ class Gazetteer:
         # Tagging needs this module, and need not wait for every format to be imported.
         from sensetag.corpora.formats.spreadsheet import read_table_or_sheet
 
-        table = read_table_or_sheet(path, encoding, header, TableKind(allows_comments=True))
+        table = read_table_or_sheet(path, encoding, header, _KIND)
         entry_column, class_column = _find_columns(table)
         classes = defaultdict(set)
-        for line, cells in table.rows:
+        for line, cells in _without_title(table, class_column):
             pieces = PIECE.findall(word_key(cells[entry_column]))
             if len(pieces) > MAX_PHRASE_PIECES:
                 problem = f"this entry has over {MAX_PHRASE_PIECES} words"
@@ -120,8 +128,8 @@ def as_gazetteers(
 def _find_columns(table: Table) -> tuple[int, int | None]:
     """Return the column of the entries, and that of their classes if there is one.
 
-    Unless a header names them, the entries are the first column in which most values differ, and
-    the classes the one with the fewest values.
+    Unless a header names them, the entries are the first column in which most values differ, or
+    else the first of words. The classes are the column with the fewest values.
     """
     values = {}
     for index in range(len(table.names)):
@@ -129,12 +137,14 @@ def _find_columns(table: Table) -> tuple[int, int | None]:
         if cells and not _is_identifier(cells, len(table.names)):
             values[index] = len(cells)
 
-    entry_column = table.find("name", "term", "word", "phrase", "entry", "entity", "lemma", "text")
+    entry_column = table.find(*_ENTRY_HEADINGS)
     if entry_column is None:
-        most = max(values.values(), default=0)
-        entry_column = next((index for index in values if values[index] > 0.8 * most), 0)
+        # Two values that differ may be the two classes of one entry.
+        least = max(0.8 * len(table.sample), 2)
+        varied = [index for index in values if values[index] > least]
+        entry_column = next(iter(varied or values), 0)
     values.pop(entry_column, None)
-    class_column = table.find("class", "type", "label", "category", "tag", "supersense")
+    class_column = table.find(*_CLASS_HEADINGS)
     if class_column is None and values:
         # A column with one value tells no entries apart, so it comes last.
         class_column = min(values, key=lambda index: (values[index] < 2, values[index]))
@@ -142,6 +152,16 @@ def _find_columns(table: Table) -> tuple[int, int | None]:
         columns = entry_column + 1, class_column + 1
         logger.info("%s: entries are read from column %d, classes from %d", table.source, *columns)
     return entry_column, class_column
+
+
+def _without_title(table: Table, class_column: int | None) -> Iterator[Row]:
+    """Return a table's rows, less a first one that alone has no class and so is a title."""
+    if class_column is not None and not table.headers:
+        first_class, *other_classes = table.sample_column(class_column)
+        if not first_class and len(other_classes) > 1 and all(other_classes):
+            line = next(table.rows).line
+            logger.warning("%s: line %d has no class, so it is read as a title", table.source, line)
+    return table.rows
 
 
 def _is_identifier(cells: set[str], width: int) -> bool:

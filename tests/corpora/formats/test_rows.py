@@ -318,3 +318,44 @@ def test_keys_that_all_differ_meet_a_limit(save):
 def test_generated_texts_come_back_word_for_word(save, make_texts, render, seed):
     texts = make_texts(seed)
     assert [text for text, _ in content(save(render(list(enumerate(texts, 1))), "a.csv"))] == texts
+
+
+FIRST = "The soup was cold again."
+SECOND = "We slept well all week."
+
+
+@pytest.mark.parametrize(
+    ("value", "arrays"),
+    [
+        ({"posts": [{"text": FIRST}], "comments": [{"body": SECOND}]}, ["posts", "comments"]),
+        ({"posts": [{"text": FIRST}], "notes": [SECOND]}, ["posts", "notes"]),
+        ([{"text": FIRST, "replies": [{"text": SECOND}]}], ["", "replies"]),
+        ([{"text": FIRST, "spans": [{"text": FIRST[:12]}]}, {"text": SECOND}], [None, None]),
+        ({"name": "x", "data": {"texts": [FIRST, SECOND]}}, [None, None]),
+        ({"data": [None, {"text": FIRST}, {"text": SECOND}]}, [None, None]),
+        ([{"text": FIRST}, {"Text": SECOND}], [None, None]),
+        ([{"text": "The soup was...", "full_text": FIRST}, {"text": SECOND}], [None, None]),
+        ({"a": {"text": [FIRST], "n": [0]}, "b": {"text": [SECOND], "n": [1]}}, [None, None]),
+    ],
+)
+def test_each_text_in_json_is_a_row(save, value, arrays):
+    found = content(save(json.dumps(value), "a.json"))
+    assert [text for text, _ in found] == [FIRST, SECOND]
+    assert [metadata.get("array") for _, metadata in found] == arrays
+
+
+def test_an_array_of_texts_may_be_named(save):
+    path = save(json.dumps({"reviews": [FIRST, SECOND]}), "a.json")
+    assert content(path, text_column="reviews") == [(FIRST, {}), (SECOND, {})]
+
+
+def test_an_array_on_each_line_is_a_row(save):
+    path = save(f'[1, "{FIRST}"]\n[2, "{SECOND}"]\n', "a.jsonl")
+    assert content(path) == [(FIRST, {"column1": "1"}), (SECOND, {"column1": "2"})]
+
+
+def test_a_text_beside_the_rows_is_accounted_for(save, caplog):
+    caplog.set_level("INFO")
+    value = {"about": "Reviews of our hotel", "rows": [{"text": FIRST}, {"text": SECOND}]}
+    assert len(content(save(json.dumps(value), "a.json"))) == 2
+    assert "texts beside arrays of rows (4)" in caplog.text

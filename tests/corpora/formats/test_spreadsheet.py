@@ -8,7 +8,7 @@ import pytest
 from odf import opendocument, table
 
 from sensetag.core.errors import InputError
-from sensetag.corpora.formats.spreadsheet import _read_xls, read_table_or_sheet
+from sensetag.corpora.formats.spreadsheet import read_table_or_sheet
 from sensetag.corpora.reading import read_documents
 from sensetag.corpora.tables import TableKind
 
@@ -178,12 +178,30 @@ def test_strings_are_shared_as_excel_saves_them(tmp_path):
     assert content(tmp_path / "a.xlsx") == [("We slept\nvery well.", {"n": "2"})]
 
 
-def test_the_reader_of_xls_keeps_the_places_of_cells(saved):
-    pytest.importorskip("python_calamine")
-    # No library of ours writes XLS, but the one that reads it treats XLSX alike.
-    book = workbook(data=[[], [None, "id", "text"], [None, 1, ONE]])
-    book["data"].merge_cells("B3:B4")
-    with saved(book).open("rb") as file:
-        [sheet] = _read_xls(file)
-    assert sheet.cells == {2: {1: "id", 2: "text"}, 3: {1: "1", 2: ONE}}
-    assert sheet.merged == {(3, 1): 4}
+def test_xls_is_read_as_it_is_shown(tmp_path, caplog):
+    caplog.set_level("INFO")
+    xlwt = pytest.importorskip("xlwt")
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    rows = [
+        ["id", "text", "who", "seen"],
+        [1, ONE, "Ann", True],
+        [2, TWO, "Bo", True],
+        [3, TWO, "Cy", False],
+    ]
+    for line, row in enumerate(rows, 1):
+        for column, value in enumerate(row, 1):
+            sheet.write(line, column, value)
+    sheet.write(1, 5, "day")
+    sheet.write_merge(2, 4, 5, 5, datetime.date(2024, 5, 1), xlwt.easyxf("", "D/M/YY"))
+    sheet.row(3).hidden = True
+    sheet.col(3).hidden = True
+    old = book.add_sheet("old")
+    old.write(0, 0, ONE)
+    old.visibility = 1
+    book.save(str(tmp_path / "a.xls"))
+    assert content(tmp_path / "a.xls") == [
+        (ONE, {"id": "1", "seen": "True", "day": "2024-05-01"}),
+        (TWO, {"id": "3", "seen": "False", "day": "2024-05-01"}),
+    ]
+    assert "hidden rows (8), hidden sheets (5), hidden columns (3)" in caplog.text

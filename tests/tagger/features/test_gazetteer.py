@@ -22,10 +22,11 @@ def gazetteer(tmp_path):
     "text",
     [
         "New York\tLOC\nAnn\tPER\nCôte\tLOC\nRome\tLOC\n",
-        "\ufeffname;type\r\nNew_York;loc\r\n;\r\nANN;per\r\nCo\u0302te;loc\r\nRome;loc",
+        "\ufeffNew_York;loc\r\n;\r\nANN;per\r\nCo\u0302te;loc\r\nRome;loc",
         'My names\n\nid,Type,Name\n1,LOC,"New York"\n2,PER,Ann\n3,LOC,Côte\n4,LOC,Rome\n',
         "# From an atlas\nLOC\tNew York\nPER\tAnn\nLOC\tCôte\nLOC\tRome\n",
         "Places\nLOC;Q60;New York;ok\nPER;Q7;Ann;ok\nLOC;Q8;Côte;ok\nLOC;Q9;Rome;ok\n",
+        "Places,\nNew York,LOC\nAnn,PER\nCôte,LOC\nRome,LOC\n",
         "New York, LOC\nAnn, PER\nCôte, LOC\nRome, LOC\n",
     ],
 )
@@ -36,6 +37,22 @@ def test_a_table_is_read_however_it_was_saved(text, gazetteer):
         "côte": "loc",
         "rome": "loc",
     }
+
+
+@pytest.mark.parametrize("first", ["name;type", "eBay;shop"])
+def test_a_first_row_in_another_spelling_is_asked_about(first, gazetteer, tmp_path):
+    with pytest.raises(SensetagError, match="may be a header"):
+        gazetteer(f"{first}\nParis;loc\nAnn;per\nRome;loc\n")
+    assert len(Gazetteer.open(tmp_path / "list.txt", header=True).entries) == 3
+    assert len(Gazetteer.open(tmp_path / "list.txt", header=False).entries) == 4
+
+
+def test_a_title_is_no_entry(gazetteer):
+    assert list(gazetteer("Cities of Europe\n\nParis\nRome\n").entries) == ["paris", "rome"]
+
+
+def test_an_entry_with_several_classes_swaps_no_columns(gazetteer):
+    assert gazetteer("Paris\tLOC\nParis\tPER\n").entries == {"paris": "loc|per"}
 
 
 def test_a_plain_list_keeps_its_commas_and_quotes(gazetteer):
