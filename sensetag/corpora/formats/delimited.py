@@ -311,9 +311,11 @@ def record_documents(
 def _uncut(text: str, other_cells: Iterable[str]) -> str:
     """Return the cell that goes on where `text` is cut short, as in a tweet, or else `text`."""
     end = _CUT_END.search(text)
-    start = text[: end.start()].rstrip() if end else ""
+    if not end:
+        return text
+    start = text[: end.start()].rstrip()
     # `Great...` is no start of the title `Great hotel`.
-    if cell_words(start) < PROSE_WORDS:
+    if not start or ("http" not in end[0] and cell_words(start) < PROSE_WORDS):
         return text
     whole = (cell for cell in other_cells if cell.startswith(start) and not _CUT_END.search(cell))
     return next((cell for cell in whole if len(cell) > len(start)), text)
