@@ -4,7 +4,7 @@
 
 One more run of `index` is killed halfway and resumed, and must give the same index. Each step is a
 whole process, and its memory is the peak of all its processes together. `generated_dump.py` says
-how the dump is made. At full size the work takes 11 GB of disk.
+how the dump is made. At full size the work takes 7 GB of disk.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from processes import SENSETAG, Usage, add_input_options, prepared
 PAPER_PAGES = 1_617_449
 PAPER_CATEGORIES = 98_881
 MAX_MEGABYTES = 4000
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.25
 
 
 def prepare(folder, data, pages, categories, words_per_page):

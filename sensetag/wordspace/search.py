@@ -93,7 +93,8 @@ def _write_whoosh_index(articles: Iterable[ArticleSummary], folder: Path) -> Non
         **text_fields,
     )
     category_sizes: Counter[str] = Counter()
-    with create_in(folder, schema).writer(limitmb=256) as writer:
+    # Whoosh would copy all of a compound file into memory for every search.
+    with create_in(folder, schema).writer(limitmb=256, compound=False) as writer:
         for article in articles:
             category_sizes.update(article.categories)
             lead_sentence = _SENTENCE_END.split(article.lead, maxsplit=1)[0]

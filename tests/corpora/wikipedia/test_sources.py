@@ -195,7 +195,7 @@ def test_a_long_text_becomes_several_pages(read, monkeypatch):
         ("a.jsonl", '{"full_text": "Dogs bark.", "n": 1}', "a row 1"),
         ("a.html", "<html><script>x</script><p>Dogs <b>b</b>ark.</p></html>", "a"),
         ("a.xml", "<book><page>Dogs bark.</page></book>", "a"),
-        ("a.csv", "Title,body\nPets,Dogs bark.", "Pets"),
+        ("a.csv", "Title,text\nPets,Dogs bark.", "Pets"),
     ],
 )
 def test_any_format_gives_its_documents_as_pages(read, name, content, title):
