@@ -47,7 +47,7 @@ class Column(NamedTuple):
 class CountTable:
     """A row for each part of the texts, with its words, its counts and a hash of each cell.
 
-    The unit is known only once all rows are read, so they are kept, at some 150 bytes each.
+    The unit is known only once all rows are read, so they are kept, at some 200 bytes each.
     """
 
     def __init__(self, grouping: Grouping) -> None:
