@@ -1,4 +1,9 @@
-"""Decides which sentences a model reads together: documents, contexts and passages."""
+"""Decides which sentences a model reads together: documents, contexts and passages.
+
+A *document* is consecutive sentences with the same `source` and `document`. Names are pooled in it.
+A *context* is those of a document that run on from each other. A transformer reads them together.
+A *passage* is what one call labels: several short documents, or a part of a long one.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -63,6 +68,7 @@ def _share_document(first: Sentence, second: Sentence) -> bool:
 
 
 def _runs_on(first: Sentence, second: Sentence) -> bool:
+    """Return whether two consecutive sentences are of one paragraph, or may be."""
     if not _share_document(first, second):
         return False
     if first.text is None or second.text is None or first.line is None or second.line is None:

@@ -205,7 +205,7 @@ class Model(systems.Tagger):
         if self.scorer.reads_context:
             passages = cut_passages(chain.from_iterable(passages))
         map_passages = map_passages or partial(map, self.label_passage)
-        # Of the sentences in `waiting`, so many at the front are annotated.
+        # How many sentences at the front of `waiting` are annotated.
         finished = 0
         for labelling in map_passages(_queued(passages, sent)):
             passage = sent.popleft()
@@ -270,6 +270,7 @@ class Model(systems.Tagger):
         return names
 
     def _fill_in(self, sentences: Sequence[Sentence], labelling: Labelling) -> None:
+        """Set the columns of `sentences` from their `labelling`."""
         slices = _token_slices(sentences)
         labels = self._label_names(labelling)
         lemmatiser = self.lemmas

@@ -54,9 +54,10 @@ def _key(identity: object, features: Features, document: Sentences) -> bytes:
 
 
 def _encipher(content: bytes, key: bytes) -> bytes:
-    """Encipher or decipher. Senses would spell out much of a text, so only that text unlocks them.
+    """Return `content` enciphered, or deciphered if it was enciphered.
 
-    The cache stores a hash of the key, and never the key.
+    Senses would spell out much of a text. The key is made from that text, and the cache stores
+    only its hash.
     """
     stream = hashlib.shake_256(key).digest(len(content))
     return (np.frombuffer(content, np.uint8) ^ np.frombuffer(stream, np.uint8)).tobytes()
@@ -66,7 +67,7 @@ def _entries(
     documents: Sequence[Sentences], label: Callable[[Sentences], Labelling]
 ) -> list[bytes]:
     """Return for each document a line of JSON with its senses, then a row of float32 a token."""
-    # Numbered afresh, two documents of one name stay apart though none now lies between them.
+    # Two documents of one name would merge where a cached one no longer lies between them.
     sentences = [
         replace(sentence, document=str(number))
         for number, document in enumerate(documents)
@@ -84,6 +85,7 @@ def _entries(
 
 
 def _joined(entries: Sequence[bytes]) -> Labelling:
+    """Return the labelling of consecutive documents, given their `_entries`."""
     lines, numbers = zip(*(entry.split(b"\n", 1) for entry in entries), strict=True)
     senses = list(map(json.loads, lines))
     has_senses = senses[0] is not None

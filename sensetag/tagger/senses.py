@@ -185,7 +185,10 @@ def type_forms(batch: Batch) -> list[str]:
 
 
 def _priors(weights: Floats, readings: Integers, words: Integers) -> Floats:
-    """Return priors with their three logarithms filled in, shape (senses, PRIOR_WIDTH)."""
+    """Return priors with their three logarithms filled in, shape (senses, PRIOR_WIDTH).
+
+    `readings` and `words` number each sense's reading, and its word or multiword unit.
+    """
     reading_weights = np.bincount(readings, weights)[readings]
     word_weights = np.bincount(words, weights)[words]
     priors = np.zeros((len(weights), PRIOR_WIDTH), np.float32)

@@ -19,7 +19,7 @@ from sensetag.tagger.features.attributes import FROM_LEXICON, FROM_POS, OF_PHRAS
 from sensetag.tagger.features.batch import Batch, minibatches
 from sensetag.tagger.systems import Scorer, Tagger
 from sensetag.tagger.systems.start import Start
-from sensetag.tagger.systems.task import BestEpoch, Task, lexicon_prior, rate_factor
+from sensetag.tagger.systems.task import Task, lexicon_prior, rate_factor
 
 _TEMPLATES = (
     *("form", "word", "lemma", "shape", "prefix3", "suffix2", "suffix3", "suffix4"),
@@ -308,10 +308,7 @@ def _fit(task: Task, corpus: Batch, optimiser: _AdaGrad) -> Tagger:
         most=_MAX_EPOCHS,
     )
 
-    def snapshot() -> Linear:
-        return replace(scorer, weights=scorer.weights.copy(), dense=scorer.dense.copy())
-
-    best = BestEpoch[Linear](task)
+    best = scorer
     for epoch in task.each_epoch(epochs):
         for sentences, done in epoch.steps(minibatches(corpus.lengths, _BATCH_TOKENS, task.random)):
             batch = corpus.select(sentences)
@@ -320,13 +317,13 @@ def _fit(task: Task, corpus: Batch, optimiser: _AdaGrad) -> Tagger:
             grad_scores = task.decoder.gradient(scores, batch.lengths, task.gold[tokens])
             # Slowing to a stop does what averaging the weights would, with no second copy of them.
             optimiser.step(batch, rows[tokens], grad_scores, rate_factor(done))
-        best.consider(epoch, tagger, snapshot)
+        if task.is_best_on_dev(tagger, epoch):
+            best = replace(scorer, weights=scorer.weights.copy(), dense=scorer.dense.copy())
 
-    final = best.snapshot or scorer
     # In parts, since the weights can take a gigabyte.
-    for part in np.array_split(final.weights, 16):
+    for part in np.array_split(best.weights, 16):
         part *= np.abs(part) >= _SMALLEST_WEIGHT
-    return replace(tagger, scorer=final)
+    return replace(tagger, scorer=best)
 
 
 class _AdaGrad:

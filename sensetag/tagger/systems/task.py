@@ -2,21 +2,22 @@
 
 Every loop has this shape:
 
-    best = BestEpoch(task)
+    best = None
     for epoch in task.each_epoch(task.epoch_count(...)):
         for minibatch, done in epoch.steps(minibatches(...)):
             update(minibatch, peak_rate * rate_factor(done))
-        best.consider(epoch, tagger, copy_weights)
+        if task.is_best_on_dev(tagger, epoch):
+            best = copy_of_the_weights
 """
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -38,7 +39,6 @@ logger = logging.getLogger(__name__)
 _PHRASE_PRIOR = 3.0
 
 Minibatch = TypeVar("Minibatch")
-Snapshot = TypeVar("Snapshot")
 
 
 @dataclass(kw_only=True)
@@ -67,6 +67,7 @@ class Task:
     seed: int = 0
     progress: Progress = silent
     without: Collection[int] = ()
+    _best_f1: float = field(default=-1.0, init=False)
 
     @cached_property
     def gold(self) -> Integers:
@@ -109,6 +110,14 @@ class Task:
         logger.info("pass %d: dev F1 %.2f", epoch.number, f1)
         return f1
 
+    def is_best_on_dev(self, tagger: Tagger, epoch: Epoch) -> bool:
+        """Return whether there is a dev corpus, and no earlier epoch scored higher on it."""
+        if not self.dev:
+            return False
+        f1 = self.dev_f1(tagger, epoch)
+        self._best_f1 = max(self._best_f1, f1)
+        return f1 == self._best_f1
+
 
 @dataclass(frozen=True)
 class Epoch:
@@ -132,24 +141,6 @@ def rate_factor(done: float, warm_up: float = 0) -> float:
     `done` and `warm_up` are shares of the whole training.
     """
     return min(done / warm_up, 1 - done) if warm_up else 1 - done
-
-
-class BestEpoch(Generic[Snapshot]):
-    """Keeps a `snapshot` of the epoch with the best dev F1. With no dev corpus, that stays None."""
-
-    def __init__(self, task: Task) -> None:
-        self.snapshot: Snapshot | None = None
-        self._task = task
-        self._f1 = -1.0
-
-    def consider(self, epoch: Epoch, tagger: Tagger, snapshot: Callable[[], Snapshot]) -> None:
-        """Score `tagger`, and call `snapshot` if no earlier epoch was better."""
-        if not self._task.dev:
-            return
-        f1 = self._task.dev_f1(tagger, epoch)
-        if f1 >= self._f1:
-            self._f1 = f1
-            self.snapshot = snapshot()
 
 
 def labels_of(sentences: Sequence[Sentence]) -> list[str]:

@@ -13,7 +13,7 @@ from sensetag.tagger.features.batch import minibatches, shifted
 from sensetag.tagger.features.inputs import Inputs
 from sensetag.tagger.systems import Tagger
 from sensetag.tagger.systems.linear import Linear, Templates
-from sensetag.tagger.systems.task import BestEpoch, Task, rate_factor
+from sensetag.tagger.systems.task import Task, rate_factor
 
 sentence_lengths = st.lists(st.integers(0, 9), max_size=12).map(lambda x: np.array(x, np.int64))
 
@@ -39,15 +39,17 @@ def test_progress_and_the_schedule_run_through_all_the_epochs():
 
 @pytest.mark.parametrize(("dev", "kept"), [([Sentence(["x"], labels=["B-a"])], 2), ([], None)])
 def test_the_best_epoch_on_dev_is_kept(dev, kept):
-    best = BestEpoch(task(dev=dev))
+    training = task(dev=dev)
+    best = None
     features = Features(Inputs(), {"word": []})
     decoder = task().decoder
     for epoch, label in zip(task().each_epoch(3), ["O", "B-a", "O"], strict=True):
         scorer = Linear.blank(Templates.fit(["word"], features, features.encode([])), 3)
         scorer.bias[decoder.labels.index(label)] = 1
         tagger = Tagger(features, scorer, decoder)
-        best.consider(epoch, tagger, lambda number=epoch.number: number)
-    assert best.snapshot == kept
+        if training.is_best_on_dev(tagger, epoch):
+            best = epoch.number
+    assert best == kept
 
 
 @given(sentence_lengths, st.integers(1, 20))

@@ -20,7 +20,7 @@ from sensetag.tagger.decoder import IMPOSSIBLE
 from sensetag.tagger.systems import Tagger
 from sensetag.tagger.systems.start import Start
 from sensetag.tagger.systems.task import Task, labels_of
-from sensetag.tagger.systems.transformer.scorer import TransformerScorer
+from sensetag.tagger.systems.transformer.scorer import NetworkOutput, TransformerScorer
 
 _PENALTY = 1.3
 _ITERATIONS = 60
@@ -32,6 +32,7 @@ _WORD_SCALE = 4.0
 
 
 def adapt_head(task: Task, start: Start) -> Tagger:
+    """Return a tagger with a new label layer, and scores of their own for the corrected words."""
     scorer = start.tagger.scorer
     assert isinstance(scorer, TransformerScorer)
     # The corpus may give any word a class.
@@ -80,7 +81,7 @@ def _one_hot_words(task: Task, words: Sequence[str]) -> sparse.csr_array:
 
 def _read_corpus(scorer: TransformerScorer, task: Task) -> tuple[Floats, Floats, Floats]:
     """Return the vectors, the features and the label scores of all tokens."""
-    outputs = []
+    outputs: list[NetworkOutput] = []
     token_count = sum(map(len, task.sentences))
     for passage in cut_passages(task.sentences):
         task.progress("encoding", sum(len(output.scores) for output in outputs), token_count)

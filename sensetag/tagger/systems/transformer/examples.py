@@ -130,7 +130,9 @@ class Examples:
         self._contexts = context_numbers(sentences)
         self._part_sizes = np.array([len(part.sentences) for part in parts])
         token_counts = [len(each.of_tokens) for each in described]
-        self.weights = np.repeat(np.float32([part.weight for part in parts]), token_counts)
+        self.weights = np.repeat(
+            np.array([part.weight for part in parts], np.float32), token_counts
+        )
         self._is_counted = np.repeat([part.is_counted for part in parts], token_counts)
         self._synsets = np.concatenate(
             [

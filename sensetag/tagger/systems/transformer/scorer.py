@@ -150,6 +150,7 @@ class TransformerScorer(Scorer):
         )
 
     def run(self, batch: Batch) -> NetworkOutput:
+        """Return the network's output for every token of the batch."""
         word_types = WordTypes.of(batch, self.features)
         features = word_types.features[word_types.of_tokens]
         contexts = np.arange(len(batch.lengths)) if batch.contexts is None else batch.contexts
@@ -326,7 +327,10 @@ def _default_threads() -> int:
 
 
 def _groups_of_equal_length(windows: Iterable[Window]) -> Iterator[list[Window]]:
-    """Padding would change the order of sums, and so make a window's scores depend on its group."""
+    """Yield the windows to run together, which need no padding.
+
+    Padding would change the order of sums, and so make a window's scores depend on its group.
+    """
     by_length = defaultdict(list)
     for window in windows:
         by_length[len(window.pieces)].append(window)

@@ -21,7 +21,7 @@ from sensetag.tagger.decoder import IMPOSSIBLE, Decoder
 from sensetag.tagger.features.batch import minibatches
 from sensetag.tagger.lexicon.synsets import Glosses
 from sensetag.tagger.systems import Tagger
-from sensetag.tagger.systems.task import BestEpoch, Epoch, Task, lexicon_prior, rate_factor
+from sensetag.tagger.systems.task import Epoch, Task, labels_of, lexicon_prior, rate_factor
 from sensetag.tagger.systems.transformer.examples import Examples, Noise, Part, Selection, Windows
 from sensetag.tagger.systems.transformer.inputs import lexicon_label_count
 from sensetag.tagger.systems.transformer.network import (
@@ -98,16 +98,17 @@ def fine_tune(task: Task) -> Tagger:
         noise=Noise(lexicon_dropout=0.02, lower_case=0.03),
         seed=task.seed,
     )
-    best = BestEpoch[Tagger](task)
-    corpus = [(sentence.forms, sentence.labels) for sentence in task.sentences]
-    resources = (task.inputs, task.lexicon and task.lexicon.name)
-    key = fingerprint(__version__, task.encoder, settings, resources, corpus)
+    corpus = (list(task.inputs.word_types(task.sentences)), labels_of(task.sentences))
+    lexicon = task.lexicon and (task.lexicon.name, task.lexicon.classes, len(task.lexicon.lemmas))
+    key = fingerprint(__version__, task.encoder, settings, task.inputs, lexicon, corpus)
+    best = None
     with open_journal(cache_folder() / "checkpoints" / key[:24]) as journal:
         for epoch in fit(network, examples, GoldLoss(examples), settings, journal, task.progress):
             if task.dev:
                 tagger = task.tagger(features, network.to_scorer(features))
-                best.consider(epoch, tagger, lambda tagger=tagger: tagger)  # type: ignore[misc]
-    return best.snapshot or task.tagger(features, network.to_scorer(features))
+                if task.is_best_on_dev(tagger, epoch):
+                    best = tagger
+    return best or task.tagger(features, network.to_scorer(features))
 
 
 def gloss_senses() -> Senses:
@@ -257,6 +258,9 @@ class GoldLoss:
 @dataclass(frozen=True)
 class TeacherLoss:
     """Cross-entropy against a teacher's probabilities: these labels are model-labelled.
+
+    The CNN's `SoftTargets` come from any finished tagger. These come from a network in training,
+    on its device, and have senses too.
 
     Attributes:
         labels: Each token's likeliest labels, shape (tokens, 8).
