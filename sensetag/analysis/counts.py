@@ -19,7 +19,7 @@ from sensetag.core.arrays import Integers
 from sensetag.core.memo import Memo
 from sensetag.core.spool import Spool
 from sensetag.corpora.document import Document
-from sensetag.corpora.sentence import Sentence, Spans
+from sensetag.corpora.sentence import Spans
 from sensetag.corpora.tagged import TaggedBlock
 
 # A span's class and lemma.
@@ -50,11 +50,6 @@ class Tally:
 
     words: int = 0
     spans: Counter[SpanKey] = field(default_factory=Counter)
-
-    @classmethod
-    def of(cls, sentences: Sequence[Sentence]) -> Tally:
-        (passage,) = _count_runs(Spans(sentences), [len(sentences)])
-        return cls(passage.words, Counter(passage.spans))
 
     @classmethod
     def sum(cls, tallies: Iterable[Tally]) -> Tally:
@@ -117,6 +112,22 @@ def count_documents(documents: Sequence[Document], min_confidence: float = 0) ->
     sizes = [len(document.sentences) for document in documents]
     passages = _count_runs(Spans(sentences, min_confidence), sizes)
     return [Tally(passage.words, Counter(passage.spans)) for passage in passages]
+
+
+def count_classes(
+    block: TaggedBlock, classes: Sequence[str], min_confidence: float = 0
+) -> tuple[Integers, Integers]:
+    """Return each document's words, shape (documents,), and spans, shape (documents, classes)."""
+    spans = Spans(block, min_confidence)
+    first_sentences = np.cumsum([0, *(len(document.sentences) for document in block.documents)])
+    first_tokens = np.take(spans.token_bounds, first_sentences)
+    words = np.diff(_words_before(spans.forms)[first_tokens])
+    rows = np.searchsorted(first_tokens, spans.starts, side="right") - 1
+    column_of = {name: column for column, name in enumerate(classes)}
+    columns = np.fromiter(map(column_of.__getitem__, spans.supersenses), np.int64)
+    counts = np.zeros((len(words), len(classes)), np.int64)
+    np.add.at(counts, (rows, columns), 1)
+    return words, counts
 
 
 @dataclass(frozen=True)

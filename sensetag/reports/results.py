@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from sensetag.core.errors import needs_extra
@@ -86,12 +86,17 @@ class Results(list[dict[str, Any]]):
     def of(cls, table: RowStream) -> Results:
         results = cls()
         columns = dict.fromkeys(table.names)
-        defaults = {tail[0]: tail for tail in table.defaults}
+
+        def named_tail(tail: Cells) -> dict[str, Any]:
+            return dict(zip(table.names[len(table.names) - len(tail) :], tail, strict=True))
+
+        defaults = {tail[0]: named_tail(tail) for tail in table.defaults}
         for head, tails, metadata in table.row_groups:
             own_cells = {own_name(key, table.names): cell for key, cell in metadata.items()}
             columns |= dict.fromkeys(own_cells)
-            for tail in _filled_in(defaults, tails, tuple):
-                results.append(dict(zip(table.names, head + tail, strict=True), **own_cells))
+            # Merging dicts is quicker than making each row from its cells.
+            shared = dict(zip_longest(table.names, head), **own_cells)
+            results += [shared | tail for tail in _filled_in(defaults, tails, named_tail)]
         results.columns = list(columns)
         return results
 

@@ -69,7 +69,6 @@ def test_marks_are_read_as_spreadsheets_save_them(run, marks, separator):
 
 
 def test_a_workbook_is_read(run, tmp_path):
-    pytest.importorskip("python_calamine")
     book = pytest.importorskip("openpyxl").Workbook()
     book.active.append(["Supersense", "Correct"])
     for mark in (True, 1, False, None):
