@@ -17,8 +17,7 @@ FOOTNOTE_MARKS = "footnote marks"
 # Numbers, signs or a short bracket, as in `4,5`, `†` and `[note 2]`.
 FOOTNOTE_MARK = re.compile(r"\[[\w ,–-]{1,20}\]|[\d,;–()*†‡ -]{1,30}")
 
-# A lone space needs no replacing, and is by far the commonest.
-_COLLAPSIBLE_SPACE = re.compile(r"[\t\r\n\f][ \t\r\n\f]*| [ \t\r\n\f]+")
+_SPACES = " \t\r\n\f\v"
 _LINE_END_HYPHENS = ("-", "‐", "\xad", "¬")
 _OPENS_WORD = "([{“‘«'’-/"
 _CONTEXT_CHARACTERS = 20
@@ -84,7 +83,14 @@ class ProseWriter:
 
     def write(self, text: str) -> None:
         """Add text in which any run of white space is one space, as in HTML and XML."""
-        self._write_line(_COLLAPSIBLE_SPACE.sub(" ", text))
+        if text and text[0] in _SPACES:
+            self.separate(Gap.SPACE)
+        # Unlike strings, bytes are not split at a no-break space.
+        words = text.encode().split()
+        if words:
+            self._append(b" ".join(words).decode())
+            if text[-1] in _SPACES:
+                self._gap = Gap.SPACE
 
     def write_lines(self, text: str) -> None:
         """Add text whose line breaks count, as does the white space between its words."""
@@ -145,21 +151,20 @@ class ProseWriter:
             self.separate(Gap.PARAGRAPH)
 
     def _write_line(self, line: str) -> None:
-        if line.startswith((" ", "\t")):
-            self.separate(Gap.SPACE)
-        words = line.strip(" \t")
-        if words:
-            self._append(words)
-            if not line.endswith(words):
-                self.separate(Gap.SPACE)
+        words = line.strip(_SPACES)
+        before, _, after = line.partition(words) if words else (line, "", "")
+        self.write(before)
+        self.write_verbatim(words)
+        self.write(after)
 
     def _append(self, text: str) -> None:
         if self._gap is Gap.WORD and text[0].isalnum():
             is_attached = self._parts and self._parts[-1][-1:] in _OPENS_WORD
             self._gap = Gap.NONE if is_attached else Gap.SPACE
-        if self._parts and self._gap in _SEPARATORS:
-            self._parts.append(_SEPARATORS[self._gap])
-            self._length += len(self._parts[-1])
+        separator = _SEPARATORS.get(self._gap)
+        if separator and self._parts:
+            self._parts.append(separator)
+            self._length += len(separator)
         if self.speaker != (self.turns[-1].speaker if self.turns else ""):
             if self._parts and not self.turns:
                 self.turns.append(Turn(0, ""))
@@ -203,6 +208,7 @@ class Role(IntEnum):
 
 _GAPS_AFTER = {Role.LINE: Gap.LINE, Role.PARAGRAPH: Gap.PARAGRAPH, Role.PREFORMATTED: Gap.PARAGRAPH}
 _GAPS_BEFORE = {**_GAPS_AFTER, Role.WORD: Gap.WORD}
+_SKIPPED = (Role.NOTE, Role.DONE)
 
 
 class TreeReader(ABC):
@@ -267,32 +273,35 @@ class TreeReader(ABC):
                 if element is root and role is not Role.DONE:
                     role = Role.PARAGRAPH
                 roles.append(role)
-                if role is Role.NOTE:
-                    notes.append(element)
-                if role in (Role.NOTE, Role.DONE):
+                if role in _SKIPPED:
                     walk.skip_subtree()
-                else:
-                    self._open(element, role)
+                    if role is Role.NOTE:
+                        notes.append(element)
+                    continue
+                if role in _GAPS_BEFORE:
+                    self._open(role)
+                text = element.text
+                if text:
+                    self.add_text(text, element)
             else:
-                self._close(element, roles.pop())
-                if element.tail and element is not root:
-                    self.add_text(element.tail, element.getparent())
+                role = roles.pop()
+                if role in _GAPS_AFTER:
+                    self._close(role)
+                self.leave(element)
+                text = element.tail
+                if text and roles:
+                    self.add_text(text, element.getparent())
         return notes
 
-    def _open(self, element: Element, role: Role) -> None:
-        if role in _GAPS_BEFORE:
-            self.writer.separate(_GAPS_BEFORE[role])
+    def _open(self, role: Role) -> None:
+        self.writer.separate(_GAPS_BEFORE[role])
         if role is Role.PREFORMATTED:
             self._preformatted_depth += 1
-        if element.text:
-            self.add_text(element.text, element)
 
-    def _close(self, element: Element, role: Role) -> None:
-        if role in _GAPS_AFTER:
-            self.writer.separate(_GAPS_AFTER[role])
+    def _close(self, role: Role) -> None:
+        self.writer.separate(_GAPS_AFTER[role])
         if role is Role.PREFORMATTED:
             self._preformatted_depth -= 1
-        self.leave(element)
 
 
 def name_of(element: Element) -> str:
@@ -307,4 +316,4 @@ def _local_name(tag: str) -> str:
 
 def text_of(element: Element) -> str:
     """Return all the text inside an element."""
-    return "".join(element.itertext())
+    return "".join(element.itertext()) if len(element) else element.text or ""

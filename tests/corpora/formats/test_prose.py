@@ -226,7 +226,6 @@ def test_pdf_runs_on_over_its_pages_and_past_their_margins(save):
 
 @pytest.mark.parametrize("name", ["a.docx", "a.epub", "a.xlsx"])
 def test_zips_that_are_damaged_or_unpack_too_large_are_refused(save, name, monkeypatch):
-    pytest.importorskip({"a.docx": "lxml", "a.epub": "lxml", "a.xlsx": "python_calamine"}[name])
     data = zipped({"a.xml": " " * 3_000_000})
     with pytest.raises(InputError, match=f"{name}: it cannot be read as"):
         prose(save(data[:-30], name))
