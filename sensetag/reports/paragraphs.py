@@ -1,6 +1,7 @@
 """Tagged sentences as HTML paragraphs, which keep the line breaks that their author meant."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from html import escape
 from itertools import accumulate, islice, pairwise
@@ -199,6 +200,10 @@ _TURN = re.compile(
     """,
     re.VERBOSE,
 )
+# `The old man: Go` and `Nora. Go`. Prose has these too, so they count only among their like.
+_POSSIBLE_TURN = re.compile(
+    r"[A-ZÀ-Þ][\w'’]{1,30}(?: [\w'’-]{1,30}){1,3}: [A-ZÀ-Þ]|_?[A-Z][a-z]{2,15}(?<!Mrs)\._? [A-Z]"
+)
 
 
 def _find_wraps(texts: Sequence[Sequence[str]]) -> list[list[bool]]:
@@ -207,6 +212,7 @@ def _find_wraps(texts: Sequence[Sequence[str]]) -> list[list[bool]]:
     samples = list(map(_mid_sentence_breaks, texts, turns))
     usual_width = _wrap_width([pair for sample in samples for pair in sample])
     verse_odds = list(map(_verse_odds, texts, turns))
+    stanza_size = _stanza_size(texts)
     # Among stanzas, a paragraph needs less evidence of its own.
     least_odds = 0 if sum(verse_odds) >= _SURE_VERSE else _SURE_VERSE
 
@@ -216,13 +222,14 @@ def _find_wraps(texts: Sequence[Sequence[str]]) -> list[list[bool]]:
         width = own_width if own_width >= _PROSE_WIDTH else usual_width
         capitals = sum(_initial(line).isupper() for line in lines)
         has_capitals = capitals > max(3, 0.7 * len(lines)) and not _TURN.match(lines[0])
+        is_stanza = odds > least_odds or len(lines) == stanza_size
         wraps = []
         for (line, following), is_turn in zip(pairwise(lines), opens_turn, strict=True):
             # Lines wrapped by hand are uneven, so one that breaks in mid-sentence gets more room.
             slack = 0.25 if (line, following) in sample else 0.1
             is_full = len(line) / (1 + 2 * slack) < width < _reach(line, following) / (1 - slack)
             # Where verse opens its lines with capitals, one in lower case has run over.
-            is_verse = _initial(following).isupper() if has_capitals else odds > least_odds
+            is_verse = _initial(following).isupper() if has_capitals else is_stanza
             wraps.append(is_full and not is_turn and not is_verse)
         all_wraps.append(wraps)
     return all_wraps
@@ -233,11 +240,15 @@ def _find_turns(lines: Sequence[str]) -> list[bool]:
     looks_like_turn = [bool(_TURN.match(line)) for line in lines]
     is_dialogue = looks_like_turn[0] or sum(looks_like_turn) >= max(3, len(lines) / 5)
     has_names_in_capitals = _initial(lines[0]).isupper()
+    opens_with_name = looks_like_turn[0] or _POSSIBLE_TURN.match(lines[0])
     opens_turn = []
     for (previous, line), is_turn in zip(pairwise(lines), looks_like_turn[1:], strict=True):
-        # A line of prose may open with `said:`, but not after a full stop or among like speakers.
-        is_odd = has_names_in_capitals and _initial(line).islower()
-        opens_turn.append(is_turn and (_ends_sentence(previous) or (is_dialogue and not is_odd)))
+        if _ends_sentence(previous):
+            opens_turn.append(is_turn or bool(opens_with_name and _POSSIBLE_TURN.match(line)))
+        else:
+            # A line of prose may open with `said:`, but not among speakers with capitals.
+            is_odd = has_names_in_capitals and _initial(line).islower()
+            opens_turn.append(is_turn and is_dialogue and not is_odd)
     return opens_turn
 
 
@@ -265,6 +276,18 @@ def _wrap_width(breaks: Collection[tuple[str, str]]) -> int:
     return width if is_enough and min(reaches) > lengths[-1] else 0
 
 
+def _stanza_size(texts: Sequence[Sequence[str]]) -> int:
+    """Return the number of lines that nearly all paragraphs have, all of them long, or else 0."""
+    paragraphs = [lines for lines in texts if len(lines) > 2]
+    sizes = Counter(len(lines) for lines in paragraphs if _ends_in_long_line(lines))
+    size = max(sizes, key=sizes.__getitem__, default=0)
+    return size if sizes[size] >= max(2, 0.75 * len(paragraphs)) else 0
+
+
+def _ends_in_long_line(lines: Sequence[str]) -> bool:
+    return len(lines[-1]) > 0.7 * max(map(len, lines))
+
+
 def _verse_odds(lines: Sequence[str], opens_turn: Sequence[bool]) -> float:
     """Return rough log odds that a paragraph is a stanza, and not wrapped prose.
 
@@ -274,7 +297,7 @@ def _verse_odds(lines: Sequence[str], opens_turn: Sequence[bool]) -> float:
     if len(lines) < 2:
         return 0
     longest = max(map(len, lines))
-    odds = 1.0 if len(lines[-1]) > 0.7 * longest else -2.0
+    odds = 1.0 if _ends_in_long_line(lines) else -2.0
     for (line, following), is_turn in zip(pairwise(lines), opens_turn, strict=True):
         if not is_turn:
             odds += -1.25 if line[-1:].isalnum() else 1.25

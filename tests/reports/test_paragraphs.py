@@ -100,6 +100,23 @@ def test_a_wrapped_speech_flows_under_its_speaker(tag, speaker):
         assert layout(tag(text)) == "\n".join(speeches), width
 
 
+@pytest.mark.parametrize("speaker", ["The old farmer:", "Nora.", "_Ham._"])
+def test_each_speech_starts_a_line(tag, speaker):
+    speech = f"{speaker} I will not go to the market today, for the road is long\nand it is wet."
+    full = f"{speaker} Then stay at home and mend the fence that fell last year."
+    html = as_html(tag("\n".join([speech, full, speech, speech])))
+    assert html.count("<br>") == 3
+
+
+def test_even_stanzas_need_no_capitals_or_punctuation(tag):
+    stanza = (
+        "the miller's daughter walked along the road beside the sea\n"
+        "and all the boats were coming home as quiet as they could\n"
+        "she carried bread and carried wine and never looked behind\n\n"
+    )
+    assert as_html(tag(stanza * 2)).count("<br>") == 4
+
+
 def test_every_line_break_is_kept_on_request(tag):
     text = f"{textwrap.fill(PROSE, 72)}\n\n{POEM}"
     assert layout(tag(text), keeps_lines=True) == text

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.reports.csv_output import as_text
-from sensetag.reports.span_table import SpanTable
+from sensetag.reports.outputs import SpanTable
 
 labels = st.sampled_from(["O", "_", *(f"{place}-{name}" for place in "BIESLU" for name in "xy")])
 pieces = ["dog", "Cat", "=", ",", '"', ". ", " ", "\n\n", "\xa0", "\u200b", "hor-\nses", "🙂"]

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sensetag.core.errors import InputError
-from sensetag.corpora.formats.archives import is_archive, parsing, read_checked
 from sensetag.corpora.formats.extraction import (
     Element,
     Gap,
@@ -20,7 +19,7 @@ from sensetag.corpora.formats.extraction import (
 )
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.formats.xml import parse_xml
-from sensetag.corpora.source import Source, has_words
+from sensetag.corpora.source import Source, has_words, is_archive, parsing, read_checked
 
 if TYPE_CHECKING:
     from zipfile import ZipFile

@@ -5,12 +5,18 @@ from typing import TYPE_CHECKING
 
 from sensetag.core.errors import InputError
 from sensetag.core.files import decode
-from sensetag.corpora.formats.archives import is_archive, parsing, read_checked
 from sensetag.corpora.formats.extraction import ProseWriter
 from sensetag.corpora.formats.html import read_html
 from sensetag.corpora.formats.text import Prose
 from sensetag.corpora.formats.xml import parse_xml
-from sensetag.corpora.source import Source, declared_encoding, has_words
+from sensetag.corpora.source import (
+    Source,
+    declared_encoding,
+    has_words,
+    is_archive,
+    parsing,
+    read_checked,
+)
 
 if TYPE_CHECKING:
     from zipfile import ZipFile

@@ -15,7 +15,6 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from sensetag.core.errors import InputError
-from sensetag.corpora.formats.archives import parsing
 from sensetag.corpora.formats.extraction import (
     FOOTNOTE_MARKS,
     Gap,
@@ -23,7 +22,7 @@ from sensetag.corpora.formats.extraction import (
     read_superscript,
 )
 from sensetag.corpora.formats.text import Prose
-from sensetag.corpora.source import Omissions, Source
+from sensetag.corpora.source import Omissions, Source, parsing
 
 logger = logging.getLogger(__name__)
 

@@ -93,13 +93,17 @@ class Prose(RunningText):
             return None
         writer = ProseWriter(source.omissions)
         cls.extract(source, writer)
-        if not writer.turns:
-            writer = _as_transcript(writer, is_script=reading.format == Transcript.name)
+        format: Prose = cls()
+        if not writer.turns and reading.format in (None, Transcript.name):
+            speech = _read_turns(writer, is_script=reading.format == Transcript.name)
+            if speech:
+                writer = speech
+                format = Transcript()
         text = writer.text
         size = files.BLOCK_CHARACTERS
         pieces = (text[start : start + size] for start in range(0, len(text), size))
         blocks = _text_blocks(source, pieces, reading, tokeniser)
-        return cls(), map(partial(_with_turns, writer.turns), blocks)
+        return format, map(partial(_with_turns, writer.turns), blocks)
 
 
 class Subtitles(Prose):
@@ -109,9 +113,8 @@ class Subtitles(Prose):
 
     @classmethod
     def recognises(cls, source: Source) -> bool:
-        return super().recognises(source) or bool(
-            re.match(transcripts.SUBTITLES_START, source.start)
-        )
+        start = transcripts.SUBTITLES_START
+        return source.suffix in cls.suffixes or re.match(start, source.start) is not None
 
     @classmethod
     def extract(cls, source: Source, writer: ProseWriter) -> None:
@@ -140,8 +143,8 @@ class Transcript(Prose):
         writer.write_verbatim(source.text())
 
 
-def _as_transcript(prose: ProseWriter, is_script: bool) -> ProseWriter:
-    """Return the turns of `prose` if it is a transcript, and otherwise `prose` itself.
+def _read_turns(prose: ProseWriter, is_script: bool) -> ProseWriter | None:
+    """Return `prose` written again as turns, or None if it is no transcript.
 
     Without time stamps nothing marks one, so it takes the user's word that it `is_script`.
     """
@@ -151,7 +154,7 @@ def _as_transcript(prose: ProseWriter, is_script: bool) -> ProseWriter:
     if is_script:
         transcripts.read_script(prose.text, speech)
         return speech
-    return prose
+    return None
 
 
 def _with_turns(turns: Sequence[Turn], block: Block) -> Block:

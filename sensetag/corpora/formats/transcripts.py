@@ -11,9 +11,8 @@ from dataclasses import dataclass
 from itertools import groupby, islice, pairwise
 
 from sensetag.core.errors import InputError, Option
-from sensetag.corpora.formats.archives import parsing
 from sensetag.corpora.formats.extraction import Gap, ProseWriter
-from sensetag.corpora.source import Omissions, Source, has_words
+from sensetag.corpora.source import Omissions, Source, has_words, parsing
 
 _TIME_STAMPS = "time stamps"
 _SPEAKERS = "speakers' names"
