@@ -43,6 +43,9 @@ Checksum = dict[str, int | str]
 
 # A larger file is memory-mapped, and its checksum is cached.
 _LARGE_BYTES = 64 << 20
+# A built-in is never replaced, so Windows lets it be mapped. But each map holds a file descriptor,
+# and macOS gives a process only 256.
+_LARGE_BUILTIN_BYTES = 1 << 20
 _END_BYTES = 1 << 20
 _MARKDOWN_SIGN = re.compile(r"[\\|<>\[\]`*]")
 
@@ -131,9 +134,9 @@ class Stored:
             with gzip.open(self.path(f"{file_name}.gz")) as stream:
                 return np.asarray(np.load(stream, allow_pickle=False))
         # Windows cannot replace a folder whose files are mapped, as saving over a model would.
-        is_large = int(self.files[file_name]["bytes"]) > _LARGE_BYTES
         path = self.path(file_name)
-        is_mapped = is_large or path.is_relative_to(BUILTIN)
+        max_bytes_read = _LARGE_BUILTIN_BYTES if path.is_relative_to(BUILTIN) else _LARGE_BYTES
+        is_mapped = int(self.files[file_name]["bytes"]) > max_bytes_read
         array = np.asarray(np.load(path, "r" if is_mapped else None, allow_pickle=False))
         array.flags.writeable = False
         return array

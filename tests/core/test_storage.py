@@ -198,6 +198,15 @@ def test_a_loaded_model_maps_none_of_the_files_that_saving_replaces(tmp_path, pe
     assert load(folder).tag("Dogs bark.")[0].labels == labels
 
 
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs a list of mapped files")
+def test_a_built_in_holds_few_files_open():
+    stored = storage.open_stored(storage.locate("en-large"))
+    open_before = len(list(Path("/proc/self/fd").iterdir()))
+    names = [name.removesuffix(".npy") for name in stored.files if name.endswith(".npy")]
+    arrays = list(map(stored.array, names))
+    assert len(list(Path("/proc/self/fd").iterdir())) - open_before < 10 < len(arrays)
+
+
 def test_saving_advises_no_option_that_it_lacks(tmp_path, pet_model):
     (tmp_path / "notes.txt").touch()
     with pytest.raises(SensetagError, match=r"not a sensetag model: choose a new folder$"):
