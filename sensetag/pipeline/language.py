@@ -1,5 +1,6 @@
 """Stops a text that is plainly not in the model's language."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,8 @@ from sensetag.core.errors import InputError, Message, Option, SensetagError
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.text.languages import plainly_other
 from sensetag.corpora.text.languages.codes import NAMES, has_spaces, two_letter_code
+
+logger = logging.getLogger(__name__)
 
 _SAMPLE_SENTENCES = 400
 
@@ -41,19 +44,19 @@ class LanguageCheck:
             return fault
         raise fault
 
-    def of_run(self, texts: Sequence[str]) -> SensetagError | None:
-        """Judge together the files that are too short to tell alone. Return any warning."""
+    def of_run(self, texts: Sequence[str]) -> None:
+        """Judge together the files that are too short to tell alone. Log any warning."""
         if self._other_language("\n".join(texts)) is None:
-            return None
+            return
         # A file that tells by itself has its own error, which does not stop the others.
         undecided = [text for text in texts if self._other_language(text) is None]
         found = self._other_language("\n".join(undecided))
         if found is None:
-            return None
+            return
         fault = SensetagError("taken together, these files are ", *self._explanation(found))
-        if self.is_model_chosen:
-            return fault
-        raise fault
+        if not self.is_model_chosen:
+            raise fault
+        logger.warning("%s", fault)
 
     def _other_language(self, text: str) -> str | None:
         return plainly_other(text, two_letter_code(self.language)) if self.language else None

@@ -30,7 +30,6 @@ class Meter:
     def __init__(
         self, sizes: Sequence[int | None], progress: Progress, language: str | None
     ) -> None:
-        self.file_count = len(sizes)
         self._sizes = [size or 0 for size in sizes]
         self._has_pipe = None in sizes
         self._progress = progress

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from sensetag.core.errors import InputError, Message
+from sensetag.core.errors import InputError, Message, Option, SensetagError
 from sensetag.core.progress import Progress, silent
 from sensetag.corpora.formats.base import ColumnNames
 from sensetag.corpora.reading import Reading
@@ -78,6 +79,11 @@ class RunOptions:
     progress: Progress = silent
     skip: Skip | None = None
     language_advice: Message = ()
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and not (isinstance(self.jobs, Integral) and self.jobs > 0):
+            problem = f" is a number of cores, or None for all, and not {self.jobs!r}"
+            raise SensetagError(Option("jobs"), problem)
 
     @classmethod
     def from_keywords(cls, **keywords: Unpack[RunKeywords]) -> RunOptions:

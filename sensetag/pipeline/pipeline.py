@@ -12,7 +12,14 @@ import os
 import sys
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import chain, groupby, islice
@@ -22,7 +29,7 @@ from typing import IO, TYPE_CHECKING, Any, Self, TypeVar
 from threadpoolctl import ThreadpoolController
 
 from sensetag.core import storage
-from sensetag.core.errors import InputError, SensetagError
+from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.files import open_output, plain_name
 from sensetag.core.parallel import Workers, core_count, start_workers
 from sensetag.core.staging import file_identity, guarding_inputs
@@ -32,6 +39,7 @@ from sensetag.corpora.reading import Reading, report_format
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.source import Omissions
 from sensetag.corpora.tagged import Piece, Rendering
+from sensetag.corpora.text.languages.codes import two_letter_code
 from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.pipeline.blocks import Job, ModelOnDisk, Outcome, Steps, failure
 from sensetag.pipeline.language import LanguageCheck, sample_text
@@ -45,6 +53,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+# What reading a file gives: a job for each block, and an outcome in place of one for a fault.
+Jobs = Iterator[Job | Outcome]
 
 # Below this, one process is done before others have loaded the model.
 MIN_PARALLEL_CHARACTERS = 2_000_000
@@ -53,7 +63,11 @@ _MIN_PARALLEL_BLOCKS = 200
 _HELD_BLOCKS = 8
 # A file of fewer characters may be too short to tell its language.
 _SHORT_CHARACTERS = 2000
+# Such a file may still be this large, as a Word document or a saved page is.
+_SMALL_BYTES = 100_000
+_SAMPLED_FILES = 100
 _COMPRESSION_RATIO = 3
+# Where `where` selects few documents, no more text than this waits for a passage to fill.
 _MAX_SELECTING_CHARACTERS = 8_000_000
 # The memory to allow for each worker of a large model.
 _WORKER_BYTES = 500_000_000
@@ -125,6 +139,10 @@ class Pipeline:
             return Model.load(self._model_location, options.language)
         if options.scheduler or (options.jobs or 1) > 1:
             raise SensetagError("workers load their own model: give its name or its folder")
+        own = options.model.language
+        if own and options.language and two_letter_code(options.language.strip()) != own:
+            problem = f"this model tags the language {own}, and not {options.language}: drop "
+            raise SensetagError(problem, Option("model"), " or ", Option("language"))
         return options.model
 
     @property
@@ -193,7 +211,9 @@ class Pipeline:
         meter = Meter(sizes, options.progress, self.model.language)
         check = LanguageCheck(self.model.language, options.is_model_chosen, options.language_advice)
         steps = Steps(options.reading, check, rendering, self.corrections)
-        outcomes = self._outcomes(steps, self._jobs(files, records, meter), meter, tags)
+        jobs_by_file = list(map(self._read, range(len(files)), files, records))
+        self._check_short_files(steps, jobs_by_file, sizes)
+        outcomes = self._outcomes(steps, _metered(jobs_by_file, meter), meter, tags)
         # Closing this stops the workers, however the run ends.
         self._stack.enter_context(closing(outcomes))
         for number, file_outcomes in groupby(outcomes, lambda outcome: outcome.file):
@@ -222,58 +242,81 @@ class Pipeline:
             raise fault
         self.options.skip(fault)
 
-    def _jobs(
-        self, files: Sequence[InputFile], records: Sequence[_FileRecord], meter: Meter
-    ) -> Iterator[Job | Outcome]:
-        """Yield a job for each block, and an outcome for each fault in reading."""
-        for number, file in enumerate(files):
-            try:
-                for job in self._jobs_of(number, file, records[number]):
-                    meter.block_read(job.block.size)
-                    yield job
-            except InputError as error:
-                yield failure(number, error)
-            except OSError as error:
-                yield failure(number, InputError(file.path, None, error.strerror or str(error)))
-            meter.file_read(number)
+    def _check_short_files(
+        self, steps: Steps, jobs_by_file: list[Jobs], sizes: Sequence[int | None]
+    ) -> None:
+        """Check the language of the short files together, if they hold most of the text.
 
-    def _jobs_of(self, number: int, file: InputFile, record: _FileRecord) -> Iterator[Job]:
-        (format, blocks), record.omissions = file.open(self.options.reading, self.model.tokeniser)
-        record.format_title = format.title
-        if format.describe() not in self._described_formats:
-            self._described_formats.add(format.describe())
-            report_format(file.path, format)
-        is_first = True
-        for block in blocks:
-            if record.has_failed:
-                return
-            yield Job(number, format, block, is_first)
-            if block.size:
-                is_first = False
+        An even sample of the small files is read early for this, and put back in `jobs_by_file`.
+        """
+        known_sizes = [size or 0 for size in sizes]
+        small = [number for number, size in enumerate(known_sizes) if 0 < size < _SMALL_BYTES]
+        if len(small) < 2:
+            return
+        step = len(small) // _SAMPLED_FILES + 1
+        texts = []
+        short_bytes = 0
+        for number in small[::step]:
+            # This reads all of a small file and closes it, unless it unpacks to many blocks.
+            first_jobs = list(islice(jobs_by_file[number], 2))
+            jobs_by_file[number] = chain(first_jobs, jobs_by_file[number])
+            readable = [job for job in first_jobs if isinstance(job, Job)]
+            if sum(job.block.size for job in readable) >= _SHORT_CHARACTERS:
+                continue
+            short_bytes += step * known_sizes[number]
+            # A fault is reported when its file's turn comes.
+            with suppress(InputError):
+                texts += [sample_text(steps.sentences(self.model, job)) for job in readable]
+        if len(texts) > 1 and short_bytes >= sum(known_sizes) / 2:
+            steps.language_check.of_run(texts)
+
+    def _read(self, number: int, file: InputFile, record: _FileRecord) -> Jobs:
+        """Yield a job for each block of a file, and then an outcome if reading it fails."""
+        try:
+            opened, record.omissions = file.open(self.options.reading, self.model.tokeniser)
+            format, blocks = opened
+            record.format_title = format.title
+            if format.describe() not in self._described_formats:
+                self._described_formats.add(format.describe())
+                report_format(file.path, format)
+            is_first = True
+            for block in blocks:
+                if record.has_failed:
+                    return
+                yield Job(number, format, block, is_first)
+                if block.size:
+                    is_first = False
+        except InputError as error:
+            yield failure(number, error)
+        except OSError as error:
+            yield failure(number, InputError(file.path, None, error.strerror or str(error)))
 
     def _outcomes(
-        self, steps: Steps, jobs: Iterator[Job | Outcome], meter: Meter, tags: bool
+        self, steps: Steps, jobs: Jobs, meter: Meter, tags: bool
     ) -> Generator[Outcome, None, None]:
         """Yield the outcome of each job, in order."""
         model = self.model
-        is_live = self.options.reading.live
-        is_long = False
-        # Blocks that wait cost the collector time, so a plain run over one file reads none ahead.
-        if not is_live and (model.is_slow or self.options.jobs != 1 or meter.file_count > 1):
-            jobs, is_long = self._look_ahead(steps, jobs, meter)
         if not tags:
             yield from (steps.render(steps.split(model, job)) for job in jobs)
             return
-        with self._start_workers(is_long) as workers:
+        options = self.options
+        is_live = options.reading.live
+        if is_live or isinstance(options.model, Model):
+            uses_workers = False
+        elif options.scheduler or options.jobs == 1:
+            uses_workers = bool(options.scheduler)
+        else:
+            jobs, uses_workers = self._look_ahead(jobs, meter)
+        with self._start_workers() if uses_workers else nullcontext(Workers()) as workers:
             if model.is_slow and not is_live:
                 yield from self._by_passage(steps, jobs, workers, meter)
             elif workers.submit:
                 yield from workers.map(partial(self._model_on_disk().run, steps), jobs)
             else:
-                yield from map(partial(self._here, steps.run, model), jobs)
+                yield from map(partial(self._in_this_process, steps.run, model), jobs)
 
     def _by_passage(
-        self, steps: Steps, jobs: Iterator[Job | Outcome], workers: Workers, meter: Meter
+        self, steps: Steps, jobs: Jobs, workers: Workers, meter: Meter
     ) -> Iterator[Outcome]:
         """Split and render blocks here, while a large model tags their text in passages."""
         model = self.model
@@ -293,7 +336,7 @@ class Pipeline:
                 if steps.rendering.select and size > _MAX_SELECTING_CHARACTERS and ends_document:
                     return
 
-        map_passages: PassageMap = partial(map, partial(self._here, model.label_passage))
+        map_passages: PassageMap = partial(map, partial(self._in_this_process, model.label_passage))
         if workers.submit:
             map_passages = partial(workers.map, self._model_on_disk().label_passage)
         for first_job in jobs:
@@ -301,8 +344,8 @@ class Pipeline:
             for _ in model.annotate_blocks(blocks, map_passages, meter.passage_tagged):
                 yield steps.render(waiting.popleft())
 
-    def _here(self, step: Callable[..., Result], *arguments: object) -> Result:
-        """Run a step in this process, with the threads that the options allow."""
+    def _in_this_process(self, step: Callable[..., Result], *arguments: object) -> Result:
+        """Return the result of a step, run with the threads that the options allow."""
         model = self.model
         own_threads = model.threads
         model.threads = self.options.threads or own_threads
@@ -313,9 +356,7 @@ class Pipeline:
         finally:
             model.threads = own_threads
 
-    def _look_ahead(
-        self, steps: Steps, jobs: Iterator[Job | Outcome], meter: Meter
-    ) -> tuple[Iterator[Job | Outcome], bool]:
+    def _look_ahead(self, jobs: Jobs, meter: Meter) -> tuple[Jobs, bool]:
         """Read the first jobs. Return all the jobs, and whether they are worth starting workers."""
         first_jobs = []
         is_long = False
@@ -328,41 +369,16 @@ class Pipeline:
                 # Many small files are work to split and render, which a large model does here.
                 is_long = not self.model.is_slow or meter.total >= MIN_PARALLEL_CHARACTERS
                 break
-        self._check_short_files(steps, first_jobs)
+        # Unlike the list, its iterator lets go of the jobs once they are used up.
         return chain(iter(first_jobs), jobs), is_long
 
-    def _check_short_files(self, steps: Steps, jobs: Sequence[Job | Outcome]) -> None:
-        """Check the language of the short files together, if they hold most of the text."""
-        readable = [job for job in jobs if isinstance(job, Job)]
-        short = [job for job in readable if job.is_first and job.block.size < _SHORT_CHARACTERS]
-        total_size = sum(job.block.size for job in readable)
-        if len(short) < 2 or sum(job.block.size for job in short) < total_size / 2:
-            return
-        texts = []
-        for job in short:
-            try:
-                texts.append(sample_text(steps.sentences(self.model, job)))
-            except InputError:
-                # The fault is reported when the file's turn comes.
-                continue
-        warning = steps.language_check.of_run(texts)
-        if warning:
-            logger.warning("%s", warning)
-
-    @contextmanager
-    def _start_workers(self, is_long: bool) -> Iterator[Workers]:
-        options = self.options
-        is_here = isinstance(options.model, Model) or options.reading.live
-        if is_here or not (is_long or options.scheduler):
-            yield Workers()
-            return
-        jobs = options.jobs
+    def _start_workers(self) -> AbstractContextManager[Workers]:
+        jobs = self.options.jobs
         if jobs is None and self.model.is_slow:
             import psutil
 
             jobs = min(core_count(), psutil.virtual_memory().available // _WORKER_BYTES or 1)
-        with start_workers(jobs, options.scheduler) as workers:
-            yield workers
+        return start_workers(jobs, self.options.scheduler)
 
     def _model_on_disk(self) -> ModelOnDisk:
         location = self._model_location
@@ -399,6 +415,18 @@ class Pipeline:
         is_complete = whole and len(whole) == len(self._records) and not self.is_partial
         if is_complete and self.corrections:
             self.corrections.report_unmatched(self._matched_corrections)
+
+
+def _metered(jobs_by_file: list[Jobs], meter: Meter) -> Jobs:
+    """Yield the jobs of all files, and tell `meter` of each."""
+    for number, jobs in enumerate(jobs_by_file):
+        for job in jobs:
+            if isinstance(job, Job):
+                meter.block_read(job.block.size)
+            yield job
+        # The jobs that were read early are let go.
+        jobs_by_file[number] = iter(())
+        meter.file_read(number)
 
 
 @cache

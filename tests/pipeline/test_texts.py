@@ -1,6 +1,7 @@
 import pandas
 import pytest
 
+from sensetag import count, load
 from sensetag.core.errors import SensetagError
 from sensetag.corpora.tagged import Rendering
 from sensetag.pipeline.options import RunOptions
@@ -69,3 +70,16 @@ def test_blocks_do_not_pile_up_behind_a_rare_selected_row(monkeypatch):
         assert len(seen) < 20
         sentences += [sentence for piece in pieces for sentence in piece]
     assert [sentence.labels[1] for sentence in sentences] == ["B-noun.animal"] * 2
+
+
+@pytest.mark.parametrize("jobs", [0, -1, "2", 1.5])
+def test_jobs_must_be_a_number_of_cores(jobs):
+    with pytest.raises(SensetagError, match="`jobs` is a number of cores, or None for all"):
+        RunOptions(jobs=jobs)
+
+
+def test_a_loaded_model_of_another_language_is_refused():
+    model = load("en")
+    assert Pipeline(RunOptions(model=model, language="eng")).model is model
+    with pytest.raises(SensetagError, match="tags the language en, and not it"):
+        count({"text": ["Il cane dorme."]}, model=model, language="it")
