@@ -30,7 +30,7 @@ COMMANDS = {
     "labels": "labels",
     "convert": "convert",
     "train": "train",
-    "distil": "distil",
+    "distil": "train",
     "score": "score",
     "compare": "compare",
     "index": "index",
@@ -38,8 +38,8 @@ COMMANDS = {
     "space": "space",
     "wsd": "wsd",
     "similarity": "similarity",
-    "info": "info",
-    "download": "download",
+    "info": "resources",
+    "download": "resources",
 }
 _BROKEN_PIPE_STATUS = 141
 
@@ -64,8 +64,10 @@ class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _, _, parameters = self.make_parser(ctx).parse_args(list(args))
         for parameter, count in Counter(parameters).items():
-            takes_value = isinstance(parameter, TyperOption) and not parameter.is_flag
-            if count > 1 and takes_value and not parameter.multiple:
+            if count == 1 or not isinstance(parameter, TyperOption) or parameter.multiple:
+                continue
+            # `--header` has a second value in `--no-header`.
+            if not parameter.is_flag or parameter.secondary_opts:
                 ctx.fail(f"{parameter.opts[0]} takes one value, and is given {count} times.")
         return super().parse_args(ctx, args)
 

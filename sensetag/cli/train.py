@@ -1,14 +1,30 @@
-"""`sensetag train`."""
+"""`sensetag train` and `sensetag distil`."""
 
 import logging
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sensetag.cli.common import Columns, Encoding, Format, Header, OutputFolder, Seed, show_progress
+from sensetag.cli.common import (
+    Columns,
+    Encoding,
+    Format,
+    Header,
+    Language,
+    Lines,
+    OutputFolder,
+    Seed,
+    TextColumn,
+    show_progress,
+)
 from sensetag.core.errors import Option, SensetagError
 from sensetag.core.staging import real_path
+
+if TYPE_CHECKING:
+    from sensetag.corpora.sentence import Sentence
 
 app = typer.Typer()
 logger = logging.getLogger(__name__)
@@ -46,13 +62,13 @@ def columns_to_use(use: str | None, columns: str | None) -> list[str] | None:
     from sensetag.corpora.formats.columns import parse_names
 
     if use:
-        return use.split(",")
+        return [name.strip() for name in use.split(",")]
     names = [name for name in parse_names(columns or "form") if name not in ("label", "_")]
     has_own_column = any(name not in ("form", "lemma", "pos") for name in names)
     return names if has_own_column else None
 
 
-def check_output(output: Path, model: str | None, role: str) -> None:
+def _check_output(output: Path, model: str | None, role: str) -> None:
     """Refuse a folder that cannot take a model, or that holds the `model` to learn from."""
     from sensetag.core import storage
 
@@ -131,7 +147,7 @@ def train(
         training.check_resources(
             system or "linear", lexicon is not None, space is not None, bool(gazetteer)
         )
-    check_output(output, init, "the model of --init")
+    _check_output(output, init, "the model of --init")
     corpus = read_corpus(files, format, columns, encoding, header=header)
     with show_progress() as progress:
         model = training.train(
@@ -157,3 +173,74 @@ def train(
     track = model.provenance["track"]
     reads = ", ".join(model.columns)
     logger.info("%s: %s (%s track), which reads %s", output, model.system, track, reads)
+
+
+@app.command()
+def distil(
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="The teacher, such as en-large or a folder.")
+    ],
+    texts: Annotated[
+        list[Path], typer.Argument(metavar="TEXT...", help="Files or folders. Labels are ignored.")
+    ],
+    output: OutputFolder,
+    gold: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A labelled corpus to learn as well. Repeats."),
+    ] = None,
+    language: Language = None,
+    lexicon: LexiconName = None,
+    space: SpaceName = None,
+    dev: Dev = None,
+    max_tokens: Annotated[
+        int, typer.Option(min=1, help="Read no more text than this.")
+    ] = 5_000_000,
+    passes: Passes = None,
+    seed: Seed = 0,
+    format: Format = None,
+    text_column: TextColumn = None,
+    header: Header = None,
+    lines: Lines = False,
+    columns: Columns = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Train a quick tagger, like en, on text that another model labels."""
+    from sensetag.corpora.reading import Reading, read_corpus
+    from sensetag.pipeline.options import RunOptions
+    from sensetag.pipeline.pipeline import Pipeline
+    from sensetag.pipeline.texts import Texts
+    from sensetag.tagger import distilling
+    from sensetag.tagger.lexicon import Lexicon
+    from sensetag.wordspace.space import Space
+
+    _check_output(output, model, "the teacher")
+    reading = Reading(format, columns, encoding, text_column, lines, header)
+    with Pipeline(RunOptions(reading, model, language)) as pipeline, show_progress() as progress:
+        teacher = pipeline.model
+        sentences = chain.from_iterable(Texts(pipeline, texts).blocks())
+        student = distilling.distil(
+            teacher,
+            _up_to(max_tokens, sentences),
+            gold=read_corpus(gold, encoding=encoding) if gold else (),
+            lexicon=Lexicon.open(lexicon, encoding, header) if lexicon else None,
+            space=Space.load(space) if space else None,
+            dev=read_corpus([dev], encoding=encoding) if dev else (),
+            passes=passes,
+            seed=seed,
+            progress=progress,
+        )
+    notes = f"Its training text is model-labelled, by a model of system `{teacher.system}`."
+    student.save(output, notes)
+    logger.info("%s: a distilled model, which reads word forms", output)
+
+
+def _up_to(max_tokens: int, sentences: Iterable["Sentence"]) -> Iterator["Sentence"]:
+    """Yield sentences until they have `max_tokens`, since distilling holds them all in memory."""
+    token_count = 0
+    for sentence in sentences:
+        if token_count >= max_tokens:
+            note = "stopped after %s tokens, in %s: see %s"
+            logger.info(note, f"{max_tokens:,}", sentence.source, Option("max_tokens"))
+            return
+        token_count += len(sentence)
+        yield sentence

@@ -52,7 +52,7 @@ def test_every_kind_of_stored_thing_is_described_without_pytorch():
         m.parent for root in (FIXTURES, storage.BUILTIN) for m in root.glob("*/manifest.json")
     ]
     script = (
-        "import sys; from sensetag.cli.info import info\n"
+        "import sys; from sensetag.cli.resources import info\n"
         "for folder in sys.argv[1:]: info(folder)\n"
         "assert 'torch' not in sys.modules"
     )

@@ -393,6 +393,16 @@ def test_short_files_are_judged_together_before_anything_is_written(run, short_i
     assert (result.status, result.err.count("many labels will be wrong")) == (0, 1)
 
 
+def test_short_files_are_sampled_from_the_whole_folder(run, tmp_path):
+    for number in range(210):
+        (tmp_path / f"a{number}.txt").write_text(str(number))
+    for number in range(401):
+        (tmp_path / f"b{number}.txt").write_text(ITALIAN[number % 3])
+    result = run("tag", tmp_path)
+    assert (result.status, result.out) == (1, "")
+    assert "these files are Italian" in result.err
+
+
 def test_one_file_in_another_language_does_not_stop_the_others(run, tmp_path):
     (tmp_path / "a.txt").write_text("Der Hund ist nicht mit uns auf dem Berg. " * 10)
     (tmp_path / "b.txt").write_text("Dogs bark.")
@@ -468,6 +478,7 @@ def test_a_terminal_gets_cells_as_text(command, tmp_path):
         "tag a.txt -m en --model it",
         "tag a.txt --text-column=a --text-column b",
         "train a.tsv -o a -o b",
+        "tag a.txt --header --no-header",
         "compare a.tsv --system linear first-sense --lexicon a --lexicon b",
         "space export en-window -o a -o b",
     ],

@@ -1,16 +1,18 @@
-"""`sensetag info`."""
+"""`sensetag info` and `sensetag download`: what is stored on this machine."""
 
 import json
 from typing import Annotated
 
 import typer
 
-from sensetag.cli.common import Json
+from sensetag.cli.common import Json, show_progress
 from sensetag.core import storage
 from sensetag.core.errors import Option, SensetagError
 from sensetag.core.files import open_output
 
 app = typer.Typer()
+download = typer.Typer(no_args_is_help=True, help="Fetch outside resources.")
+app.add_typer(download, name="download")
 
 _ITEMS_SHOWN = 8
 
@@ -89,3 +91,22 @@ def _shown(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+@download.command()
+def wordnet(
+    mirror: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="Address of a folder with wordnet.zip, omw-1.4.zip and extended_omw.zip.",
+            show_default="NLTK's data repository",
+        ),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Fetch what is installed too.")] = False,
+) -> None:
+    """Install WordNet 3.0 and other languages' wordnets in NLTK_DATA, or ~/nltk_data."""
+    from sensetag.corpora.wordnet.download import download_wordnet
+
+    with show_progress(in_bytes=True) as progress:
+        download_wordnet(mirror, force, progress)
