@@ -2,8 +2,8 @@
 
     python benchmarks/space_curves.py DATA pages=DIR categories=DIR window=en-window
 
-This is `sensetag compare --sizes`, except that each space is reduced to its 100 components once, and
-not for every model. The largest size is one random sample of SemCor's training split, and the
+This is `sensetag compare --sizes`, except that each space is reduced to its 100 components once,
+and not for every model. The largest size is one random sample of SemCor's training split, and the
 others are drawn from it under each seed. All models are scored on the whole dev split.
 """
 
