@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,15 +12,16 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from sensetag.analysis.counts import Tally, count_documents
-from sensetag.core.errors import Option, SensetagError
-from sensetag.corpora.tagged import Rendering
+from sensetag.analysis.counts import count_classes
+from sensetag.core.errors import Message, Option, SensetagError
+from sensetag.corpora.tagged import Rendering, TaggedBlock
 from sensetag.pipeline.options import RunOptions
 from sensetag.pipeline.pipeline import Pipeline
 from sensetag.pipeline.texts import Texts
 from sensetag.tagger.corrections import Given
 from sensetag.tagger.model import Model
 
+_LANGUAGE_ADVICE = ("Say which language to tag it as, with ", Option("language"))
 _NOT_A_COLUMN = "SupersenseVectorizer takes a list of strings, or one column of a table"
 
 
@@ -74,22 +75,31 @@ class SupersenseVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[mis
         A missing text, such as None or NaN, gives zeros.
         """
         check_is_fitted(self)
-        column = _as_column(X)
-        matrix = np.zeros((len(column), len(self.classes_)))
-        for row, tally in zip(matrix, self._tallies(column), strict=True):
-            counts = tally.counts()
-            row[:] = [counts.get(name, 0) for name in self.classes_]
-            if self.per_thousand and tally.words:
-                row *= 1000 / tally.words
-        return matrix
+        return self._matrix(X)
 
-    def _tallies(self, column: list[object]) -> Iterator[Tally]:
-        """Yield the tally of each text."""
+    def fit_transform(self, X: Iterable[str | None], y: object = None) -> NDArray[np.float64]:
+        """Fit, and return the matrix. With no `model` or `language`, the texts must be English."""
+        is_chosen = self.model or self.language
+        return self.fit(X)._matrix(X, () if is_chosen else _LANGUAGE_ADVICE)
+
+    def _matrix(self, X: Iterable[object], language_advice: Message = ()) -> NDArray[np.float64]:
+        """Return the matrix. With `language_advice`, another language is an error."""
+        column = _as_column(X)
+        if not column:
+            return np.zeros((0, len(self.classes_)))
+        options = RunOptions(
+            model=self.model_, corrections=self.corrections_, language_advice=language_advice
+        )
         # With no `with` block there are no closing notes, which each fold would repeat.
-        pipeline = Pipeline(RunOptions(model=self.model_, corrections=self.corrections_))
-        rendering = Rendering(lambda block: block.documents, confidence=self.min_confidence > 0)
-        for documents in Texts(pipeline, {"text": column}).pieces(rendering):
-            yield from count_documents(documents, self.min_confidence)
+        texts = Texts(Pipeline(options), {"text": column})
+        rendering = Rendering(self._rows_of, confidence=self.min_confidence > 0)
+        return np.concatenate(list(texts.pieces(rendering)))
+
+    def _rows_of(self, block: TaggedBlock) -> NDArray[np.float64]:
+        words, counts = count_classes(block, self.classes_, self.min_confidence)
+        if not self.per_thousand:
+            return counts.astype(np.float64)
+        return counts * (1000 / np.maximum(words, 1))[:, np.newaxis]
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """Return the classes, in the order of the columns. `input_features` is not used."""

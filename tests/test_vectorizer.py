@@ -69,3 +69,8 @@ def test_each_text_has_its_own_row_however_long_or_empty(pet_model, texts, monke
         for tagged in vectorizer.model_.tag_many(texts)
     ]
     assert animals.tolist() == expected
+
+
+def test_the_default_model_is_not_trained_on_another_language():
+    with pytest.raises(sensetag.SensetagError, match=r"this is German.*`language`$"):
+        SupersenseVectorizer().fit_transform(["Der Hund ist nicht mit uns auf dem Berg."] * 3)

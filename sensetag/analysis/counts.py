@@ -106,11 +106,11 @@ def per_thousand(count: int, words: int) -> float:
     return round(1000 * count / words, 2) if words else 0.0
 
 
-def count_documents(documents: Sequence[Document], min_confidence: float = 0) -> list[Tally]:
+def count_documents(documents: Sequence[Document]) -> list[Tally]:
     """Return the tally of each tagged document."""
     sentences = list(chain.from_iterable(document.sentences for document in documents))
     sizes = [len(document.sentences) for document in documents]
-    passages = _count_runs(Spans(sentences, min_confidence), sizes)
+    passages = _count_runs(Spans(sentences), sizes)
     return [Tally(passage.words, Counter(passage.spans)) for passage in passages]
 
 
