@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,8 +28,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-@dataclass(frozen=True)
-class TableKind:
+class TableKind(NamedTuple):
     """What a caller knows of its kind of table before it sees a file.
 
     Attributes:
@@ -78,10 +77,15 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 
 def cell_words(cell: str) -> int:
     """Return the number of words in the first 1,000 characters of a cell. Numbers are no words."""
-    start = cell[:1000]
-    if start.isascii():
-        return len(_WORD.findall(start))
-    return max(len(_WORD.findall(start)), len(_UNSPACED_WORD.findall(start)))
+    return _count_words(cell[:1000])
+
+
+# Several tests in turn count the words of a table's first cells.
+@lru_cache(maxsize=1024)
+def _count_words(text: str) -> int:
+    if text.isascii():
+        return len(_WORD.findall(text))
+    return max(len(_WORD.findall(text)), len(_UNSPACED_WORD.findall(text)))
 
 
 def mean_words(cells: Iterable[str]) -> float:
@@ -352,7 +356,7 @@ def _is_header(cells: list[str], body: Sequence[Row], kind: TableKind) -> bool |
         return True
     if min(votes) <= -_VERY_STRONG:
         return None if evidence > 0 or _DECISIVE in votes else False
-    if evidence >= 0 and kind.default_name in map(name_key, cells):
+    if evidence >= 0 and any(name_key(cell) == kind.default_name for cell in cells):
         return True if evidence or not body else None
     are_looked_up = kind.is_looked_up and all(map(kind.is_looked_up, filter(None, cells)))
     return None if max(votes) > 0 or are_looked_up else False
@@ -383,11 +387,11 @@ def _may_be_odd_record(
     if any(map(_is_statement, filled)):
         # `anon` may be one more id, beside one more answer. A column of dates holds no words.
         return share(column, _DATE_OR_TIME.search) < 0.9
-    if is_long or share(column, is_code) >= 0.9:
+    if share(column, is_code) >= 0.9:
         return False
-    # `Ann,No Comment` has the shape of `Name,Your Comment`, and `Ann,ok` that of no header.
-    is_phrase = " " in cells[index] and len(filled) > 1
-    return is_phrase or len(set(map(_letter_case, filled))) > 1
+    # `Great Service` has the shape of `Your Comment`, and `Ann,ok` is spelt unevenly for a header.
+    is_uneven = len(set(map(_letter_case, filled))) > 1
+    return " " in cells[index] or (is_uneven and not is_long)
 
 
 def header_in_doubt(source: str | Path, line: int, cells: Sequence[str]) -> InputError:

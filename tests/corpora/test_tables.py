@@ -110,6 +110,7 @@ def test_shape_shows_that_there_is_none(text):
         "Customer,Review Text/Ann,*/Bob,*",
         "Review/*/*/*",
         "Excellent/*/*/*",
+        "Great Service" + "/*" * 25,
         "anon,*/u123,*/u456,*",
         "Ann,*,unknown/Bob,*,4/Cy,*,3",
         "Paris,city/dog,animal/oak,plant",

@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +54,7 @@ MAX_WHOLE_TOKENS = 1000
 
 _DOCSTART_ROW = re.compile(rf"""[ \t]*"?{DOCSTART}(?![^\s",;])""")
 _SPEAKER_COMMENT = re.compile(rf"(?m)^# {SPEAKER} =(.*)\n(?:#[^\t\n]*=.*\n)*")
+_SENTENCE_ID = re.compile(r"sent(?:ence)?_?(?:id|idx|no|number|#)?")
 _THOUSANDTHS = [f"{number / 1000:.3f}" for number in range(1001)]
 
 Cells = Sequence[str]
@@ -61,8 +62,7 @@ Cells = Sequence[str]
 _SentenceColumns = tuple[int, list[list[str]]]
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(NamedTuple):
     """How a line is split. If `is_quoted`, a cell may stand in quotes that are no part of it."""
 
     separator: str = "\t"
@@ -150,7 +150,16 @@ class Columns(LineFormat):
             empty_row = f'(?:"")?(?:{re.escape(self.dialect.separator)}(?:"")?)*+'
             whole = re.match(f"(?s:.*)\n{empty_row}\n", text)
             ends.append(whole.end() if whole else 0)
-        return max(ends)
+        id_column = self._sentence_id_column
+        if id_column is None or max(ends):
+            return max(ends)
+        *lines, cut_line = text.rsplit("\n", MAX_WHOLE_TOKENS)
+        ids = ["".join(self.dialect.split(line)[id_column : id_column + 1]) for line in lines[1:]]
+        # The first of these rows may lie inside a sentence.
+        last_start = _sentence_starts(ids)[-1]
+        if not last_start:
+            return 0
+        return len(text) - len("\n".join([*lines[1 + last_start :], cut_line]))
 
     def document_name(self, line: str) -> str | None:
         if not _DOCSTART_ROW.match(line):
@@ -221,8 +230,28 @@ class Columns(LineFormat):
         lines = range(first_line, first_line + len(labels))
         return check_labels(labels, lines, source, allows_io=column not in self.prefixed)
 
+    @property
+    def _sentence_id_column(self) -> int | None:
+        named = (index for index, name in enumerate(self.names) if _SENTENCE_ID.fullmatch(name))
+        return next(named, None)
+
     def _read(self, block: Block, wanted: Sequence[int]) -> list[_SentenceColumns]:
-        """Return the `wanted` columns of each sentence. Tidy sentences are split all at once."""
+        """Return the `wanted` columns of each sentence, which a blank line or a new id ends."""
+        id_column = self._sentence_id_column
+        if id_column is None:
+            return self._read_paragraphs(block, wanted)
+        sentences: list[_SentenceColumns] = []
+        for line, columns in self._read_paragraphs(block, [*wanted, id_column]):
+            if not columns:
+                sentences.append((line, columns))
+                continue
+            ids = columns.pop()
+            for start, stop in pairwise([*_sentence_starts(ids), len(ids)]):
+                sentences.append((line + start, [column[start:stop] for column in columns]))
+        return sentences
+
+    def _read_paragraphs(self, block: Block, wanted: Sequence[int]) -> list[_SentenceColumns]:
+        """Return the `wanted` columns between blank lines. Tidy rows are split all at once."""
         if self.dialect.is_quoted:
             return list(self._read_by_line(block, wanted))
         headings = [line - block.line for line in (self.header_line or 0, *self.title_lines)]
@@ -363,6 +392,18 @@ def _token_rows(sentence: Sentence, fields: Sequence[str]) -> str:
 
 def _format_confidences(sentence: Sentence) -> list[str]:
     return [_THOUSANDTHS[int(1000 * value + 0.5)] for value in sentence.confidences or ()]
+
+
+def _sentence_starts(ids: Cells) -> list[int]:
+    """Return the first row, and each that has a new sentence id. An empty id repeats the last."""
+    starts = [0]
+    current = None
+    for row, sentence_id in enumerate(ids):
+        if sentence_id and sentence_id != current:
+            current = sentence_id
+            if row:
+                starts.append(row)
+    return starts
 
 
 def _could_be_comment(line: str) -> bool:
@@ -519,12 +560,16 @@ def _role(heading: str) -> str:
     return _ROLES.get(key) or _ROLES.get(key.removesuffix("s")) or "_".join(heading.lower().split())
 
 
+def _is_label(cell: str) -> bool:
+    return cell in SUPERSENSES or (cell != UNANNOTATED and bool(LABEL.fullmatch(cell)))
+
+
 def _names_roles(cells: Cells) -> bool:
     """Return whether a row names the column of forms and another role, and so is no token's."""
     roles = [_role(cell) for cell in cells]
     unknown_count = sum(role not in _ROLES for role in roles)
     has_second_role = not {"lemma", "pos", "label", "tag", "tags"}.isdisjoint(roles)
-    has_label = any(cell != UNANNOTATED and LABEL.fullmatch(cell) for cell in cells)
+    has_label = any(map(_is_label, cells))
     is_mostly_roles = unknown_count < max(3, len(cells) - 2)
     return "form" in roles and has_second_role and is_mostly_roles and not has_label
 
@@ -767,6 +812,9 @@ def _take_sample(lines: dict[int, str], dialect: Dialect, header: bool | None) -
     start = _count_title_rows(rows)
     titles = tuple(numbers[:start])
     has_header = _names_roles(rows[start]) if header is None else header
+    # `header` may be meant for another of a command's tables, such as its gazetteer.
+    if any(map(_is_label, rows[start])):
+        has_header = False
     if has_header and len(rows) > start + 1:
         return _Sample(titles, numbers[start], rows[start], numbers[start + 1], rows[start + 1 :])
     return _Sample(titles, None, (), numbers[start], rows[start:])

@@ -24,7 +24,6 @@ from sensetag.corpora.table_shape import (
     is_name,
     mean_words,
     name_key,
-    share,
     usual_width,
 )
 from sensetag.corpora.tables import (
@@ -267,11 +266,6 @@ def describe_choice(table: Table, column: int, noun: str = "column") -> str:
         notes.append(f"not in {listed(unread[:3])}")
     description = f"text in the {noun} {table.names[column]!r}"
     return f"{description} ({'; '.join(notes)})" if notes else description
-
-
-def has_prose(cells: Sequence[str]) -> bool:
-    """Return whether a good part of some cells are running text."""
-    return share([cell for cell in cells if cell], lambda cell: not is_name(cell)) >= 0.2
 
 
 # From rows to documents

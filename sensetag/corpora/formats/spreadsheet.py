@@ -28,13 +28,12 @@ from sensetag.corpora.formats.delimited import (
     RowFormat,
     choose_text_column,
     describe_choice,
-    has_prose,
     row_blocks,
     table_documents,
     text_table_kind,
 )
 from sensetag.corpora.source import Source
-from sensetag.corpora.table_shape import MAX_TITLE_ROWS, name_key
+from sensetag.corpora.table_shape import MAX_TITLE_ROWS, is_name, name_key, share
 from sensetag.corpora.tables import (
     ANY_TABLE,
     SAMPLE_ROWS,
@@ -228,11 +227,12 @@ def _choose_sheets(source: Source, sheets: list[Sheet], reading: ReadOptions) ->
 
 
 def _holds_prose(sheet: Sheet) -> bool:
+    """Return whether a good part of some column is running text."""
     columns: dict[int, list[str]] = {}
     for row in islice(sheet.cells.values(), SAMPLE_ROWS):
         for index, cell in row.items():
             columns.setdefault(index, []).append(cell)
-    return any(map(has_prose, columns.values()))
+    return any(share(cells, is_name) <= 0.8 for cells in columns.values())
 
 
 def _is_note(sheet: Sheet) -> bool:

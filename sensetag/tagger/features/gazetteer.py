@@ -128,8 +128,8 @@ def as_gazetteers(
 def _find_columns(table: Table) -> tuple[int, int | None]:
     """Return the column of the entries, and that of their classes if there is one.
 
-    Unless a header names them, the entries are the first column in which most values differ, or
-    else the first of words. The classes are the column with the fewest values.
+    Unless a header names them, the entries are the first column of words, or a later one if the
+    first repeats its values as classes do. The classes are the column with the fewest values.
     """
     values = {}
     for index in range(len(table.names)):
@@ -139,9 +139,10 @@ def _find_columns(table: Table) -> tuple[int, int | None]:
 
     entry_column = table.find(*_ENTRY_HEADINGS)
     if entry_column is None:
+        first_count = next(iter(values.values()), 0)
+        least = min(0.8 * len(table.sample), 2 * first_count)
         # Two values that differ may be the two classes of one entry.
-        least = max(0.8 * len(table.sample), 2)
-        varied = [index for index in values if values[index] > least]
+        varied = [index for index in values if values[index] > max(least, 2)]
         entry_column = next(iter(varied or values), 0)
     values.pop(entry_column, None)
     class_column = table.find(*_CLASS_HEADINGS)

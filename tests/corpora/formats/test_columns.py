@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sensetag.core.errors import InputError, SensetagError
 from sensetag.corpora.formats.columns import split_tidy_paragraphs
-from sensetag.corpora.reading import Reading, read_sentences
+from sensetag.corpora.reading import Reading, read_corpus, read_sentences
 
 CLEAN = (
     "The\tthe\tDT\tO\njury\tjury\tNN\tB-noun.group\nleft\tleave\tVBD\tB-verb.motion\n\n"
@@ -298,3 +298,19 @@ def test_a_header_of_unknown_names_is_asked_about(save, label):
 
 def test_a_token_that_is_spelt_as_a_header_is_a_token(save):
     assert content(save("word\tPOS\tO\nis\tVBZ\tB-x\n"))[0][0] == ["word", "is"]
+
+
+@pytest.mark.parametrize("block_size", [200, 100_000])
+@pytest.mark.parametrize(("heading", "repeats"), [("sentence_id", True), ("Sentence #", False)])
+def test_a_column_of_ids_ends_sentences(save, monkeypatch, heading, repeats, block_size):
+    monkeypatch.setattr("sensetag.core.files.BLOCK_CHARACTERS", block_size)
+    rows = [f"{n},Ann,B-per\n{n if repeats else ''},ran,O\n" for n in range(60)]
+    corpus = read_corpus(save("".join([f"{heading},Word,Tag\n", *rows]), "a.csv"))
+    assert [(each.line, *each.labels) for each in corpus] == [
+        (line, "B-per", "O") for line in range(2, 122, 2)
+    ]
+
+
+def test_a_header_of_another_table_takes_no_token(save):
+    [sentence] = read_corpus(save("The\tO\ndog\tB-noun.animal\n", "a.tsv"), header=True)
+    assert list(sentence.forms) == ["The", "dog"]
