@@ -22,7 +22,6 @@ from typing import Any, NamedTuple
 from sensetag.core.errors import InputError, Option
 from sensetag.core.files import plain_name
 from sensetag.corpora.document import Document
-from sensetag.corpora.formats.archives import is_archive, parsing, read_checked
 from sensetag.corpora.formats.base import Opened, ReadOptions
 from sensetag.corpora.formats.delimited import (
     RowFormat,
@@ -32,7 +31,7 @@ from sensetag.corpora.formats.delimited import (
     table_documents,
     text_table_kind,
 )
-from sensetag.corpora.source import Source
+from sensetag.corpora.source import Source, is_archive, parsing, read_checked
 from sensetag.corpora.table_shape import MAX_TITLE_ROWS, is_name, name_key, share
 from sensetag.corpora.tables import (
     ANY_TABLE,

@@ -305,12 +305,12 @@ def test_a_token_that_is_spelt_as_a_header_is_a_token(save):
 def test_a_column_of_ids_ends_sentences(save, monkeypatch, heading, repeats, block_size):
     monkeypatch.setattr("sensetag.core.files.BLOCK_CHARACTERS", block_size)
     rows = [f"{n},Ann,B-per\n{n if repeats else ''},ran,O\n" for n in range(60)]
-    corpus = read_corpus(save("".join([f"{heading},Word,Tag\n", *rows]), "a.csv"))
+    corpus = read_corpus(save("".join([f"{heading},Word,Tag\n", *rows])))
     assert [(each.line, *each.labels) for each in corpus] == [
         (line, "B-per", "O") for line in range(2, 122, 2)
     ]
 
 
 def test_a_header_of_another_table_takes_no_token(save):
-    [sentence] = read_corpus(save("The\tO\ndog\tB-noun.animal\n", "a.tsv"), header=True)
+    [sentence] = read_corpus(save("The\tO\ndog\tB-noun.animal\n"), header=True)
     assert list(sentence.forms) == ["The", "dog"]
