@@ -220,14 +220,14 @@ class Model(systems.Tagger):
 
     def label_passage(self, passage: Sequence[Sentence]) -> Labelling:
         """Return the labelling of a `passage` of `annotate_blocks`. A stored model's is cached."""
-        # A quick model never comes here, and starts sooner without SQLite.
+        # Tagging with a quick model starts sooner without SQLite.
         from sensetag.tagger.passage_cache import cached_labelling
 
         label = partial(label_sentences, self, with_confidences=True)
         if not self.hash:
             return label(passage)
         identity = (self.hash, self.language, self.temperature, self.pools_names)
-        return cached_labelling(identity, self.features, passage, label)
+        return cached_labelling(self, identity, passage, label)
 
     def _passages(self, sentences: Sequence[Sentence]) -> Iterable[Sequence[Sentence]]:
         return cut_passages(sentences) if self.scorer.reads_context else [sentences]

@@ -1,6 +1,7 @@
 """Keeps a slow model's labels on disk, so that a text is tagged once for all later commands.
 
-An entry is one document's part of a passage, so a table's rows are found in any selection of them.
+For a large model, an entry is one document's part of a passage, so a table's rows are found in any
+selection of them. Other scores can depend on what shares their batch, so an entry is the passage.
 """
 
 import hashlib
@@ -15,31 +16,31 @@ from sensetag import __version__
 from sensetag.core.cache import Cache
 from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.contexts import context_numbers, document_numbers
-from sensetag.tagger.features import Features
 from sensetag.tagger.labelling import Labelling
+from sensetag.tagger.systems import Tagger
 
 _CACHE = Cache("labelled documents")
 
 Sentences = Sequence[Sentence]
+Labeller = Callable[[Sentences], Labelling]
 
 
 def cached_labelling(
-    model_identity: object,
-    features: Features,
-    passage: Sentences,
-    label: Callable[[Sentences], Labelling],
+    tagger: Tagger, identity: object, passage: Sentences, label: Labeller
 ) -> Labelling:
-    """Return `label(passage)`, which has confidences, but label only what is not in the cache."""
-    starts = np.flatnonzero(np.diff(document_numbers(passage), prepend=0)).tolist()
-    documents = [passage[start:stop] for start, stop in pairwise([*starts, len(passage)])]
-    lexicon = features.lexicon
-    # A lexicon that comes from the installed wordnets can change under one model.
-    identity = (__version__, model_identity, lexicon and len(lexicon.sense_classes))
-    keys = [_key(identity, features, document) for document in documents]
+    """Return `label(passage)`, which has confidences, but label only what is not in the cache.
+
+    `identity` must differ between any two taggers that label differently.
+    """
+    parts = [passage]
+    if tagger.scorer.reads_context:
+        starts = np.flatnonzero(np.diff(document_numbers(passage), prepend=0)).tolist()
+        parts = [passage[start:stop] for start, stop in pairwise([*starts, len(passage)])]
+    keys = [_key(tagger, identity, part) for part in parts]
 
     stored = zip(keys, _CACHE.get_many(keys), strict=True)
     entries = {key: _encipher(content, key) for key, content in stored if content}
-    missing = {key: each for key, each in zip(keys, documents, strict=True) if key not in entries}
+    missing = {key: part for key, part in zip(keys, parts, strict=True) if key not in entries}
     if missing:
         new_entries = dict(zip(missing, _entries(list(missing.values()), label), strict=True))
         _CACHE.put_many({key: _encipher(entry, key) for key, entry in new_entries.items()})
@@ -47,10 +48,14 @@ def cached_labelling(
     return _joined([entries[key] for key in keys])
 
 
-def _key(identity: object, features: Features, document: Sentences) -> bytes:
-    words = list(features.inputs.word_types(document))
-    layout = (list(map(len, document)), context_numbers(document).tolist())
-    return hashlib.sha256(ascii((identity, words, layout)).encode()).digest()
+def _key(tagger: Tagger, identity: object, part: Sentences) -> bytes:
+    lexicon = tagger.features.lexicon
+    # A lexicon that comes from the installed wordnets can change under one model.
+    model = (__version__, identity, lexicon and len(lexicon.sense_classes))
+    words = list(tagger.features.inputs.word_types(part))
+    numbers = context_numbers(part) if tagger.scorer.reads_context else document_numbers(part)
+    layout = (list(map(len, part)), numbers.tolist())
+    return hashlib.sha256(ascii((model, words, layout)).encode()).digest()
 
 
 def _encipher(content: bytes, key: bytes) -> bytes:
@@ -63,20 +68,20 @@ def _encipher(content: bytes, key: bytes) -> bytes:
     return (np.frombuffer(content, np.uint8) ^ np.frombuffer(stream, np.uint8)).tobytes()
 
 
-def _entries(
-    documents: Sequence[Sentences], label: Callable[[Sentences], Labelling]
-) -> list[bytes]:
-    """Return for each document a line of JSON with its senses, then a row of float32 a token."""
-    # Two documents of one name would merge where a cached one no longer lies between them.
-    sentences = [
-        replace(sentence, document=str(number))
-        for number, document in enumerate(documents)
-        for sentence in document
-    ]
+def _entries(parts: Sequence[Sentences], label: Labeller) -> list[bytes]:
+    """Return for each part a line of JSON with its senses, then a row of float32 a token."""
+    sentences = parts[0]
+    if len(parts) > 1:
+        # Two documents of one name would merge where a cached one no longer lies between them.
+        sentences = [
+            replace(sentence, document=str(number))
+            for number, part in enumerate(parts)
+            for sentence in part
+        ]
     labelling = label(sentences)
     columns = (labelling.path, labelling.confidences, labelling.sense_confidences)
     rows = np.column_stack([each for each in columns if each is not None]).astype(np.float32)
-    ends = np.cumsum([sum(map(len, document)) for document in documents]).tolist()
+    ends = np.cumsum([sum(map(len, part)) for part in parts]).tolist()
     entries = []
     for start, stop in pairwise([0, *ends]):
         senses = None if labelling.senses is None else labelling.senses[start:stop]
@@ -85,7 +90,7 @@ def _entries(
 
 
 def _joined(entries: Sequence[bytes]) -> Labelling:
-    """Return the labelling of consecutive documents, given their `_entries`."""
+    """Return the labelling of consecutive parts, given their `_entries`."""
     lines, numbers = zip(*(entry.split(b"\n", 1) for entry in entries), strict=True)
     senses = list(map(json.loads, lines))
     has_senses = senses[0] is not None

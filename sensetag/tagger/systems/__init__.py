@@ -128,7 +128,7 @@ class Scorer(ABC):
         is_slow: Whether it runs a transformer. If so, its results are worth caching, and it
             spreads one process over the cores.
         reads_context: Whether its scores depend on the neighbouring sentences that have the same
-            number in `Batch.contexts`.
+            number in `Batch.contexts`. If so, they must depend on nothing else in the batch.
         can_adapt: Whether its system's `adapt` takes it.
         threads: How many threads it may use, if it has a pool of its own. None is all the cores.
     """

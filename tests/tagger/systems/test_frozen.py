@@ -102,6 +102,24 @@ def test_without_the_extra_the_error_names_the_install_command(
     assert 'pip install ".[encoder]"' in result.err
 
 
+def test_what_is_cached_does_not_change_the_batches(corpus, bert, monkeypatch, tmp_path):
+    """In integers, padding can change a label, so each batch must be what it is with no cache."""
+    monkeypatch.setenv("SENSETAG_CACHE", str(tmp_path))
+    model = train(corpus, "encoder", encoder=bert, use=["form"], passes=1)
+    model.save(tmp_path / "model")
+    batches = []
+    vectors = FrozenEncoder.vectors
+
+    def noted_vectors(encoder, sentences):
+        batches.append(len(sentences))
+        return vectors(encoder, sentences)
+
+    monkeypatch.setattr(FrozenEncoder, "vectors", noted_vectors)
+    for numbers in ([0], [0, 1, 1], [0, 1, 1]):
+        list(model.annotate_blocks([[Sentence(corpus[number].forms) for number in numbers]]))
+    assert batches == [1, 3]
+
+
 def test_a_model_with_no_encoder_in_it_is_sent_to_init(corpus):
     with pytest.raises(SensetagError, match=r"en holds no encoder.*`init`"):
         train(corpus, "encoder", encoder="en")
