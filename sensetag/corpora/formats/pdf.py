@@ -48,11 +48,15 @@ _EDGE_LINES = 3
 _LINE_CHARACTERS = 120
 _MARGIN_SHARE = 0.15
 _MIN_REPEATS = 3
+_HEAD_WORDS = 6
 # In multiples of the usual distance between lines, or of their usual height.
 _WIDE_GAP = 1.4
 _LARGE_TYPE = 1.2
 _SMALL_TYPE = 0.92
 _DROP_CAP_TYPE = 1.8
+
+# A line's text, its height on the page, and how far a number in it is from the page's index.
+_Key = tuple[str, int, int | None]
 
 
 class _Box(NamedTuple):
@@ -74,7 +78,8 @@ class _Line:
     page: int
     bottom: float
     height: float
-    is_in_margin: bool
+    # "top" or "bottom", if the line is in that margin.
+    margin: str | None
 
 
 class Pdf(Prose):
@@ -124,7 +129,6 @@ class _PageReader:
         self._read_superscripts()
         self._join_drop_caps()
         page = self._upright(self._page.get_bbox())
-        margin = _MARGIN_SHARE * page.height
         # A line break that has been mended away no longer ends a line.
         kept = zip(self._text, self._mended, strict=True)
         layout = "".join(old if old == new else " " for old, new in kept)
@@ -136,8 +140,7 @@ class _PageReader:
                 # The first and last characters may be a drop cap and a superscript.
                 middle = re.compile(r"\S").search(layout, sum(found.span()) // 2, found.end())
                 box = self._box(middle.start() if middle else found.start())
-                is_in_margin = not page.bottom + margin < box.bottom < page.top - margin
-                lines.append(_Line(text, page_number, box.bottom, box.height, is_in_margin))
+                lines.append(_Line(text, page_number, box.bottom, box.height, _margin(box, page)))
         return lines
 
     def _box(self, index: int) -> _Box:
@@ -228,6 +231,14 @@ class _PageReader:
                 self._mended[word.start(1)] = initial[0].strip() + gap + self._mended[word.start(1)]
 
 
+def _margin(character: _Box, page: _Box) -> str | None:
+    """Return which margin of the page a character is in, if any."""
+    width = _MARGIN_SHARE * page.height
+    if character.bottom >= page.top - width:
+        return "top"
+    return "bottom" if character.bottom <= page.bottom + width else None
+
+
 def _is_drop_cap(initial: _Box, letter: _Box) -> bool:
     """Return whether an initial is much larger than a letter, and stands just to its left."""
     is_level = initial.bottom < letter.bottom + letter.height / 2 < initial.top
@@ -311,26 +322,28 @@ class _Layout:
         """Return the page numbers, and the lines that recur in one place at the edge of pages."""
         edges = [pair for page in self._pages for pair in self._edge_lines(page)]
         repeats = Counter(key for line, _ in edges for key in _keys(line))
-        # A book's running head changes with the chapter, but keeps clear of the text.
-        many = max(_MIN_REPEATS, len(self._pages) / 4)
-        heads = set()
-        for line, is_apart in edges:
-            as_is, *by_page_number = (repeats[key] for key in _keys(line))
-            paginated = max(by_page_number, default=0)
-            is_sentence = line.text.endswith((".", "!", "?", "”", '"'))
-            is_small = line.height < _SMALL_TYPE * self._height
-            if re.fullmatch(_PAGE_NUMBER, line.text):
-                is_head = is_apart or paginated > 1
-            elif line.height > _LARGE_TYPE * self._height:
-                is_head = is_apart and as_is >= many
-            elif is_apart and (is_small or not is_sentence):
-                is_head = max(as_is, paginated) >= min(_MIN_REPEATS, max(len(self._pages), 2))
-            else:
-                is_repeated = as_is >= many or paginated >= _MIN_REPEATS
-                is_head = is_repeated and (is_apart or not is_sentence)
-            if is_head:
-                heads.add(line)
-        return heads
+        return {line for line, is_apart in edges if self._is_head(line, is_apart, repeats)}
+
+    def _is_head(self, line: _Line, is_apart: bool, repeats: Counter[_Key]) -> bool:
+        """Return whether an edge line is a head. The less it looks one, the more it must recur."""
+        as_is, *by_page_number = (repeats[key] for key in _keys(line))
+        paginated = max(by_page_number, default=0)
+        pages = len(self._pages)
+        many = max(_MIN_REPEATS, pages / 4)
+        is_sentence = line.text.endswith((".", "!", "?", "”", '"'))
+        if re.fullmatch(_PAGE_NUMBER, line.text):
+            is_year = re.fullmatch(r"\d{4}", line.text)
+            return paginated > 1 or (is_apart and not is_year)
+        if line.height > _LARGE_TYPE * self._height:
+            return is_apart and as_is >= many
+        if not is_apart:
+            is_numbered = paginated >= _MIN_REPEATS and len(line.text.split()) <= _HEAD_WORDS
+            return not is_sentence and (as_is >= many or is_numbered)
+        # Left and right pages may have heads of their own, and these change with the chapter.
+        few = min(_MIN_REPEATS, max(pages // 2, 2))
+        if is_sentence and line.height >= _SMALL_TYPE * self._height:
+            return paginated >= few or as_is >= min(many, max(pages, 2))
+        return max(as_is, paginated) >= few
 
     def _edge_lines(self, page: Sequence[_Line]) -> Iterator[tuple[_Line, bool]]:
         """Yield the top and bottom lines, each with whether it is set apart in the margin."""
@@ -338,17 +351,17 @@ class _Layout:
             return
         from_bottom = sorted(page, key=lambda line: line.bottom)
         found: dict[_Line, bool] = {}
-        for lines in (from_bottom, from_bottom[::-1]):
-            found = dict.fromkeys(lines[:2], False) | found
+        for side, lines in (("bottom", from_bottom), ("top", from_bottom[::-1])):
+            found = {lines[0]: False} | found
             for count, (outer, inner) in enumerate(pairwise(lines[: _EDGE_LINES + 1]), 1):
                 distance = abs(outer.bottom - inner.bottom)
                 is_wide = distance > min(_WIDE_GAP * self._leading, 3 * self._height)
-                if outer.is_in_margin and is_wide:
+                if outer.margin == side and is_wide:
                     found.update(dict.fromkeys(lines[:count], True))
         yield from found.items()
 
 
-def _keys(line: _Line) -> Iterator[tuple[str, int, int | None]]:
+def _keys(line: _Line) -> Iterator[_Key]:
     """Yield what a line shares with its repeats: as it is, and with each number as the page's."""
     place = round(line.bottom / 12)
     yield line.text, place, None

@@ -60,8 +60,8 @@ _DATE_AND_TIME = rf"(?:{_DATE},?\s{_TIME_OF_DAY}|{_TIME_OF_DAY},?\s{_DATE})"
 _CHAT_HEADINGS = (
     # WhatsApp on Android and on iOS. Its own notices have no speaker.
     rf"\u200e?(?P<time>{_DATE_AND_TIME}\s[-–]|\[{_DATE_AND_TIME}\])\s(?:{_NAME}:(?:\s|\Z))?",
-    # Older WhatsApp on iOS, and logs.
-    rf"(?P<time>{_DATE},?\s{_CLOCK}(?:\s[APap][Mm])?):?\s(?!From\s){_NAME}:\s",
+    # Older WhatsApp on iOS.
+    rf"(?P<time>{_DATE},?\s{_LONG_CLOCK}(?:\s[APap][Mm])?):\s(?:{_NAME}:\s)?",
     # Telegram.
     rf"{_NAME}, (?P<time>\[{_DATE_AND_TIME}\])\Z",
     # Zoom.
@@ -77,6 +77,8 @@ _SPEECH_HEADINGS = (
     rf"{_NAME}\s++(?P<time>{_CLOCK}(?:\s[AP]M)?)\Z",
     # Transcription services.
     rf"{_NAME}:? (?P<time>[(\[]{_CLOCK}[)\]])(?::|\Z)",
+    # Word's own transcripts.
+    rf"(?P<time>{_LONG_CLOCK}) (?P<speaker>[A-ZÀ-Þ]\w*+(?: [A-ZÀ-Þ\d][\w'’-]*+){{0,3}})\Z",
     # Meet, YouTube and Whisper. A name may follow the time.
     rf"(?P<time>[(\[]{_CLOCK}(?: *-+>? *{_CLOCK})?[)\]]|{_CLOCK})(?::| -)?(?: |\Z)",
 )
@@ -205,7 +207,9 @@ def _heads_turns(pattern: re.Pattern[str], lines: Sequence[str]) -> bool:
         return False
     if pattern.pattern in _CHAT_HEADINGS:
         is_whatsapp = speakers and re.search(_ENCRYPTION_NOTICE, matches[0].string)
-        return bool(is_whatsapp) or 3 * len(speakers) >= len(matches)
+        # A diary has entries with no name, which would be lost as notices.
+        least_share = 1 / 3 if len(set(speakers)) > 1 else 1 / 2
+        return bool(is_whatsapp) or len(speakers) > least_share * len(matches)
 
     is_recording = re.match(_RECORDING_START, matches[0]["time"]) is not None
     if not speakers:
@@ -213,7 +217,6 @@ def _heads_turns(pattern: re.Pattern[str], lines: Sequence[str]) -> bool:
     is_all_headings = 3 * len(matches) > 2 * len(lines) and all(
         match.end() == len(match.string) for match in matches
     )
-    # A line of prose may end in a time too.
     has_names = any(map(_is_name, speakers)) or len(set(speakers)) < len(speakers)
     if is_all_headings or not has_names:
         return False
@@ -237,11 +240,13 @@ def _headed_cues(lines: Sequence[str], heading: str, omissions: Omissions) -> li
             omissions.add(_PLACEHOLDERS, line)
             continue
         found = pattern.match(line)
-        if not found:
+        speaker = found.groupdict().get("speaker") if found else None
+        # A line of speech may end in a time too: `We met at 10:30`.
+        is_speech = heading in _SPEECH_HEADINGS and speaker and _is_phrase(speaker)
+        if not found or is_speech:
             cues[-1].lines.append(line)
             continue
         omissions.add(_TIME_STAMPS, found["time"])
-        speaker = found.groupdict().get("speaker")
         if speaker:
             omissions.add(_SPEAKERS, speaker)
             # WhatsApp marks the direction of a phone number, and a name that is not a contact's.
@@ -415,7 +420,7 @@ def _speaker_labels(cues: Sequence[_Cue]) -> tuple[set[str], bool]:
         for cue, label in zip(cues, openings, strict=True)
     ]
     # Zoom and Meet label nearly every cue, with whatever name the speaker has chosen.
-    opening_labels = list(filter(None, openings))
+    opening_labels = [label for label in openings if label and not _is_phrase(label)]
     has_repeats = len(set(opening_labels)) < len(opening_labels)
     if len(cues) > 1 and len(opening_labels) >= (0.5 if has_repeats else 0.8) * len(cues):
         return set(opening_labels), True
@@ -445,6 +450,13 @@ def _is_name(label: str) -> bool:
         return False
     particles = ("da", "de", "del", "der", "di", "la", "van", "von")
     return all(not word[0].islower() or word in particles for word in words)
+
+
+def _is_phrase(label: str) -> bool:
+    """Return whether a label reads as words of a sentence, and not as a name that someone chose."""
+    words = label.split()
+    is_plain = all(word.isalpha() and word.islower() for word in words[1:])
+    return is_plain and len(words) > 2 and (words[0].istitle() or len(words) > 3)
 
 
 def _without_rolled_lines(cues: Sequence[_Cue], omissions: Omissions) -> Sequence[_Cue]:

@@ -40,7 +40,8 @@ _LINES = word_set("l line addrline")
 # Blocks where they stand between paragraphs, and phrases where they stand inside one.
 _BLOCKS_OR_PHRASES = word_set("q quote said cit bibl label title desc address docdate")
 _WORDS = word_set(
-    "w pc wf instance mw tok token word forename surname rolename addname genname namelink"
+    """w pc wf instance mw tok token word forename surname rolename addname genname namelink
+    settlement region country"""
 )
 # Outside TEI, only these make blocks inside running text, where <group> may hold a name.
 _BLOCKS_IN_TEXT = word_set("p para div head list item li table row cell td th s sentence lg l")
@@ -62,6 +63,7 @@ _OMITTED_KINDS = {
 _KINDS_BY_ELEMENT = {name: kind for names, kind in _OMITTED_KINDS.items() for name in names.split()}
 _TEI_ANNOTATIONS = word_set("index interp interpgrp spangrp fs binaryobject")
 _STAGE_DIRECTIONS = word_set("stage stagedir incident kinesic vocal")
+_TEI_STAGE_DIRECTIONS = word_set("sound view camera tech")
 _BREAKS = word_set("lb pb cb br break milestone space pause")
 
 
@@ -177,7 +179,7 @@ class _XmlReader(TreeReader):
             return self.omit(_KINDS_BY_ELEMENT[name], element)
         if name in _TEI_ANNOTATIONS and self.is_tei:
             return self.omit("annotations", element)
-        if name in _STAGE_DIRECTIONS:
+        if name in _STAGE_DIRECTIONS or (name in _TEI_STAGE_DIRECTIONS and self.is_tei):
             return self.omit("stage directions", element, Gap.WORD)
         if name == "speaker" and self._speeches:
             return self.omit("speakers' names", element, Gap.WORD)
@@ -223,7 +225,7 @@ class _XmlReader(TreeReader):
                 return Role.LINE
             if name in _DIVISIONS or name in _PARAGRAPHS or (name == "u" and self.is_tei):
                 return Role.PARAGRAPH
-        if name in _WORDS:
+        if name in _WORDS or (name == "bibl" and is_in_text):
             return Role.WORD
         rendition = element.get("rend") or element.get("rendition", "")
         is_raised = name == "sup" or bool(rendition and re.search(_RAISED_RENDITION, rendition))

@@ -3,6 +3,7 @@
 import logging
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain
 
 import pytest
 
@@ -329,6 +330,7 @@ def test_nothing_in_markdown_swallows_its_prose(save, markdown, expected):
             "<p>A <index><term>cats</term></index>dog<pb break='yes'/>ran<pause/>off</p>",
             "A dog ran off",
         ),
+        ("<p><cit><quote>Go</quote><bibl>Li</bibl></cit><sound>Bang</sound></p>", "Go Li"),
         ("<quote>One</quote><quote>Two</quote>", "One|Two"),
         ("<s><w>Dogs</w><w>bark</w><pc>.</pc></s><s><w>Yes</w></s>", "Dogs bark.|Yes"),
         ("<lg><l>Rain,<lb/>rain,</l>\n<l>go</l></lg><lg><l>away</l></lg>", "Rain, rain,\ngo|away"),
@@ -478,6 +480,21 @@ def test_pdf_tells_running_heads_and_footnotes_from_the_text(save):
     body = "\n".join(f"Chapter {number}\nIt rained.\nIt went on until" for number in range(1, 5))
     notes = [f"{number} See Li." for number in range(1, 5)]
     assert prose(save(pdf_file(*pages), "a.pdf")) == "\n\n".join([body, *notes])
+
+
+@pytest.mark.parametrize(
+    "heads", [["Who is it?"] * 2, ["1 THE MILL.", "A TALE. 2", "3 THE MILL.", "A TALE. 4"]]
+)
+def test_a_short_pdf_loses_its_running_heads_and_none_of_its_text(save, heads):
+    pytest.importorskip("pypdfium2")
+    bodies = [
+        [f"On day {n} the farmer sold his wheat and", "went home."] for n in range(len(heads))
+    ]
+    pages = [
+        lines_at(770, [head]) + lines_at(700, body)
+        for head, body in zip(heads, bodies, strict=True)
+    ]
+    assert prose(save(pdf_file(*pages), "a.pdf")).split("\n") == list(chain(*bodies))
 
 
 def test_pdfs_can_be_read_from_several_threads(save):

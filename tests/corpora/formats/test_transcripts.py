@@ -48,6 +48,7 @@ LAYOUTS = {
     "old iOS": ("", "03/04/2021, 09:15:0{n}: {who}: {said}\n"),
     "month's name": ("", "Mar 4, 2021, 9:1{n} PM - {who}: {said}\n"),
     "Telegram": ("", "{who}, [04.03.21 21:1{n}]\n{said}\n\n"),
+    "Word": ("", "00:00:0{n} {who}\n{said}\n"),
     "Slack": ("", "{who}  9:1{n} AM\n{said}\n\n"),
     "Meet": ("Nov 2, 2026\n", "00:0{n}:00\n \n{who}: {said}\nTranscription ended after 0:09\n"),
     "Teams in full": (
@@ -103,6 +104,11 @@ def test_a_group_chat_may_be_mostly_notices(save):
     assert turns(save(chat)) == [('Al "Mum" Li', "hi")]
 
 
+def test_a_line_of_speech_may_end_in_a_time(save):
+    path = save("Al 0:03\nWe met at 10:30\nand left.\nBo 0:09\nWhy?\n")
+    assert turns(path) == [("Al", "We met at 10:30 and left."), ("Bo", "Why?")]
+
+
 def test_a_title_is_nobodys(save):
     assert turns(save("Weekly call\n\n" + laid_out("Teams"))) == [("", "Weekly call"), *SAID]
 
@@ -147,6 +153,7 @@ def test_a_chat_loses_only_what_the_program_wrote(save, message, expected):
         "Welcome  9:00\nCoffee is served.\n\nKeynote  10:00\nAnn Li speaks.\n",
         "[3:16] For God so loved the world.\n[3:17] For God [was] there.\n",
         "John 3:16\nFor God.\nMark 1:10\nHe saw.\nJohn 1:11\nHe came.\n",
+        "3/4/21, 09:15 - Weather: fine.\n4/4/21, 09:15 - Went out.\n5/4/21, 09:15 - Slept.\n",
         "the clock showed 0:00\nand we went home.\n",
         "Length 0:45\n" + "It rained.\n" * 70,
         "ANN: We left at 9:15.\nBO: No, at 9:20.\n",
@@ -184,6 +191,7 @@ def test_a_script_without_times_is_a_transcript_on_request(save):
         (["It was\n-5 in", "(WIND HOWLS)", "1984"], [(None, "It was -5 in 1984")]),
         (["al: We went.", "iPad (2): Why?"], [("al", "We went."), ("iPad (2)", "Why?")]),
         (["(door slams) Who?", "[wind\nhowls]", "Me (Al)."], [(None, "Who? Me (Al).")]),
+        (["I said this: go", "and he told me: no"], [(None, "I said this: go and he told me: no")]),
         (["go", "go on", "go on\nnow", "go on\nnow\nnow"], [(None, "go on now now")]),
     ],
 )
