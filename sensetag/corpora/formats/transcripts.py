@@ -290,7 +290,7 @@ def _timed_cues(text: str, omissions: Omissions) -> list[_Cue]:
     header = " ".join(lines[: starts[0]] if starts else lines)
     if starts or is_webvtt:
         omissions.add(_COMMENTS, re.sub(r"^WEBVTT|\b\d+\s*$", "", header))
-    cues = []
+    cues: list[_Cue] = []
     for start, stop in pairwise([*starts, len(lines)]):
         body = lines[start + 1 : stop]
         if stop < len(lines) and _ends_in_identifier(body, is_webvtt, has_identifiers):
@@ -353,7 +353,7 @@ def _substation_cues(text: str, omissions: Omissions) -> list[_Cue]:
     """Return the cues of ASS, SSA and the other formats that pysubs2 tells by their content."""
     import pysubs2
 
-    cues = []
+    cues: list[_Cue] = []
     for event in pysubs2.SSAFile.from_string(text):
         if event.is_comment:
             omissions.add(_COMMENTS, event.plaintext)
