@@ -92,11 +92,13 @@ def calibration(name, model, corpus):
 
 
 def multilingual(data, models):
+    """The model `large` stands for each language's own."""
     header("Language", "SemEval-2013")
     for language in ("es", "fr"):
         (corpus,) = read(data, f"senses/semeval2013-{language}.tsv")
         for name in models:
-            row(f"{name}, {language}", class_accuracy(sensetag.load(name, language), corpus))
+            model = sensetag.load(None if name == "large" else name, language)
+            row(f"{name}, {language}", class_accuracy(model, corpus))
 
 
 def italian(data, models):
