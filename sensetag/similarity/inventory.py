@@ -1,7 +1,7 @@
 """The sense inventory: from words as they are written to their WordNet lemmas and senses."""
 
 from dataclasses import asdict
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sensetag.corpora.text.words import word_key
 from sensetag.corpora.wordnet.graph import PARTS_OF_SPEECH, Tables, WordNet
 from sensetag.tagger.lexicon import synset_numbers
-from sensetag.tagger.lexicon.morphology import POS_LETTERS, Morphology
+from sensetag.tagger.lexicon.morphology import ANY_POS, POS_OF_MASK, Morphology
 from sensetag.tagger.lexicon.synsets import Glosses
 
 _CACHED_LOOKUPS = 1 << 18
@@ -29,26 +29,39 @@ class Inventory:
         self.wordnet = wordnet
         stored = wordnet.derived("inflections", lambda: Tables({}, asdict(Morphology.english())))
         self._morphology = Morphology(**stored.lists)
-        self.lemmas = lru_cache(_CACHED_LOOKUPS)(self._lemmas)
+        self._lemmas_by_pos = lru_cache(_CACHED_LOOKUPS)(self._find_lemmas)
         self.senses = lru_cache(_CACHED_LOOKUPS)(self._senses)
         self.forms = lru_cache(_CACHED_LOOKUPS)(self._forms)
         self.common_synsets = lru_cache(_CACHED_LOOKUPS)(self._common_synsets)
 
-    def _lemmas(self, form: str, pos: str) -> list[str]:
-        """Return the lemmas that a form may have, such as `see` and `saw`, the commonest first."""
+    def lemmas(self, form: str, parts_of_speech: str) -> list[str]:
+        """Return the lemmas that a form may have: for each PoS in turn, the commonest first."""
+        by_pos = self._lemmas_by_pos(form)
+        return [lemma for pos in parts_of_speech for lemma in by_pos.get(pos, ())]
+
+    def _find_lemmas(self, form: str) -> dict[str, list[str]]:
+        """Return a form's lemmas by PoS letter, such as `see` and `saw` for the verb `saw`."""
+        pos_masks = {form: ANY_POS}
         words = form.split("_")
-        pos_bit = 1 << POS_LETTERS.index(pos)
-        candidates = [form]
         # `gave up` inflects its first word, and `hot dogs` its last.
         for position in sorted({0, len(words) - 1}):
+            if words[position].endswith("ss"):
+                continue
             for base, pos_mask in self._morphology.candidates(words[position]):
-                if pos_mask & pos_bit and not words[position].endswith("ss"):
-                    candidates.append("_".join([*words[:position], base, *words[position + 1 :]]))
-        senses = {lemma: self.wordnet.senses(lemma, pos) for lemma in candidates}
-        lemmas = [lemma for lemma in senses if senses[lemma]]
-        if len(lemmas) > 1:
-            lemmas.sort(key=lambda lemma: -int(self.wordnet.tag_counts[senses[lemma]].sum()))
-        return lemmas
+                candidate = "_".join([*words[:position], base, *words[position + 1 :]])
+                pos_masks[candidate] = pos_masks.get(candidate, 0) | pos_mask
+        by_pos: dict[str, list[str]] = {}
+        for lemma in filter(self.wordnet.has_lemma, pos_masks):
+            for pos in POS_OF_MASK[pos_masks[lemma]]:
+                if self.wordnet.senses(lemma, pos):
+                    by_pos.setdefault(pos, []).append(lemma)
+        for pos, lemmas in by_pos.items():
+            if len(lemmas) > 1:
+                lemmas.sort(key=partial(self._tag_count, pos=pos), reverse=True)
+        return by_pos
+
+    def _tag_count(self, lemma: str, pos: str) -> int:
+        return int(self.wordnet.tag_counts[self.wordnet.senses(lemma, pos)].sum())
 
     def _senses(self, text: str, parts_of_speech: str = PARTS_OF_SPEECH) -> tuple[int, ...]:
         """Return the senses of every lemma that a text may be a form of, hyphenated or not."""
@@ -67,7 +80,7 @@ class Inventory:
 
     def _forms(self, word: str) -> list[str]:
         """Return a word as written, and the lemmas that it may be a form of."""
-        return sorted({word, *(lemma for pos in "nva" for lemma in self.lemmas(word, pos))})
+        return sorted({word, *self.lemmas(word, "nva")})
 
     def _common_synsets(self, text: str) -> frozenset[int]:
         """Return the synsets of a text's common senses."""

@@ -27,6 +27,7 @@ _IN_DEFINITION = 0.6
 # A synset with more relations than this says little about each.
 _MAX_RELATIONS = 15
 _CACHED_WORDS = 1 << 15
+_POS_OF_SUPERSENSE = [name.partition(".")[0] for name in SUPERSENSES]
 # Two adjectives are opposed if their valences lie this far each side of 0, and this far apart.
 _CLEAR_VALENCE = 0.35
 _OPPOSED_VALENCES = 1.0
@@ -53,6 +54,9 @@ class _Profile(NamedTuple):
     own_keys: set[Key]
     near_keys: set[Key]
     clusters: set[int]
+
+    def is_near(self, other: "_Profile") -> bool:
+        return bool(self.own_keys & other.near_keys or other.own_keys & self.near_keys)
 
 
 class Relations:
@@ -88,8 +92,9 @@ class Relations:
         closest = []
         for word in words:
             ties = self._ties(word)
-            outgoing = [ties[key] for key in other_keys & ties.keys()]
-            incoming = [each.get(key, 0) for key in self._keys(word) for each in other_ties]
+            keys = self._keys(word)
+            outgoing = [ties[key] for key in ties.keys() & other_keys]
+            incoming = [each[key] for each in other_ties for key in each.keys() & keys]
             closest.append(max([0, *outgoing, *incoming]))
         return closest
 
@@ -121,16 +126,12 @@ class Relations:
 
     def synonym_matches(self, words: Sequence[str], others: Sequence[str]) -> list[float]:
         """Return, for each of `words`, 1 if it is a near synonym of any of `others`, and else 0."""
-        return [
-            1 if any(self.are_near_synonyms(word, other) for other in others) else 0
-            for word in words
-        ]
+        profiles = list(map(self._profile, others))
+        return [1 if any(map(self._profile(word).is_near, profiles)) else 0 for word in words]
 
     def are_near_synonyms(self, first: str, second: str) -> bool:
         """Return whether one word is a near synonym, a derivation or a kind of the other."""
-        one = self._profile(first)
-        other = self._profile(second)
-        return bool(one.own_keys & other.near_keys or other.own_keys & one.near_keys)
+        return self._profile(first).is_near(self._profile(second))
 
     def _find_profile(self, word: str) -> _Profile:
         wordnet = self._wordnet
@@ -143,8 +144,9 @@ class Relations:
             near_keys.update(self._same_pole.get(lemma, ()))
         for synset in synsets:
             # A link to another part of speech is mostly a derivation: `strong`, `strength`.
+            pos = self._pos(synset)
             related = neighbours(wordnet.related, synset)
-            near_keys.update(each for each in related if self._pos(each) != self._pos(synset))
+            near_keys.update(each for each in related if self._pos(each) != pos)
         near_keys |= self._with_similar_clusters(self._clusters(synsets))
         senses = [sense for each in (word, *adjectives) for sense in self._inventory.senses(each)]
         clusters = self._clusters(wordnet.synset_of_sense[senses].tolist())
@@ -262,7 +264,7 @@ class Relations:
         return widened, _follow(wordnet.antonyms, widened)
 
     def _pos(self, synset: int) -> str:
-        return SUPERSENSES[self._wordnet.supersenses[synset]].partition(".")[0]
+        return _POS_OF_SUPERSENSE[self._wordnet.supersenses[synset]]
 
 
 def _follow(relation: sparse.csr_array, synsets: Iterable[int]) -> set[int]:

@@ -110,7 +110,7 @@ class WordVectors:
         """Return the space's row of a word, or else of its lemma."""
         if word in self.space.rows:
             return self.space.rows[word]
-        lemmas = (lemma for pos in "nva" for lemma in self._inventory.lemmas(word, pos))
+        lemmas = self._inventory.lemmas(word, "nva")
         return next((self.space.rows[lemma] for lemma in lemmas if lemma in self.space.rows), None)
 
     def known_parts(self, word: str) -> list[str]:

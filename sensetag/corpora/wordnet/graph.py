@@ -64,6 +64,9 @@ class WordNet:
     def __init__(self, tables: Tables, stamp: str) -> None:
         self._arrays = tables.arrays
         self._lemma_rows = {lemma: row for row, lemma in enumerate(tables.lists["lemmas"])}
+        # Single items are read several times as fast from these as from arrays.
+        self._lemma_starts = memoryview(self._arrays["lemma_starts"])
+        self._pos_of_sense = self._arrays["sense_pos"].tobytes().decode()
         self._stamp = stamp
         self._derived: dict[str, Tables] = {}
         self.synset_of_sense = self._arrays["sense_synsets"]
@@ -91,14 +94,16 @@ class WordNet:
         """Return the number of synsets."""
         return len(self.supersenses)
 
+    def has_lemma(self, lemma: str) -> bool:
+        return lemma in self._lemma_rows
+
     def senses(self, lemma: str, parts_of_speech: str = PARTS_OF_SPEECH) -> list[int]:
         """Return the senses of a lemma such as `hot_dog`, in WordNet's order."""
         row = self._lemma_rows.get(lemma)
         if row is None:
             return []
-        start, stop = self._arrays["lemma_starts"][row : row + 2].tolist()
-        letters = self._arrays["sense_pos"][start:stop].tobytes().decode()
-        return [sense for sense, pos in enumerate(letters, start) if pos in parts_of_speech]
+        senses = range(self._lemma_starts[row], self._lemma_starts[row + 1])
+        return [sense for sense in senses if self._pos_of_sense[sense] in parts_of_speech]
 
     def synsets(self, word: str, parts_of_speech: str = PARTS_OF_SPEECH) -> list[int]:
         """Return the synsets of an uninflected word such as `Hot dog`, in WordNet's order."""
@@ -159,7 +164,7 @@ class WordNet:
         return self._text("definitions", synset)
 
     def _text(self, table: str, row: int) -> str:
-        start, stop = self._arrays[f"{table}_starts"][row : row + 2]
+        start, stop = self._arrays[f"{table}_starts"][row : row + 2].tolist()
         return self._arrays[table][start:stop].tobytes().decode()
 
     def descendants(self, synset: int) -> list[int]:
@@ -210,7 +215,7 @@ class WordNet:
 
 def neighbours(relation: sparse.csr_array, synset: int) -> list[int]:
     """Return the synsets that a relation, such as `WordNet.hypernyms`, leads to from `synset`."""
-    start, stop = relation.indptr[synset : synset + 2]
+    start, stop = relation.indptr[synset : synset + 2].tolist()
     targets: list[int] = relation.indices[start:stop].tolist()
     return targets
 

@@ -1,6 +1,7 @@
 """The families of measures that `classic` adds to the paper's, from WordNet and a word space."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -279,14 +280,15 @@ def synonyms(larger: Terms, smaller: Terms) -> Family:
             np.asarray(side.synsets[:, used] @ synset_vectors[used].astype(np.float32))
         )
 
-    def common_senses(words: Sequence[str]) -> Array:
-        synsets = [synset for word in words for synset in resources.inventory.common_synsets(word)]
+    @cache
+    def common_senses(word: str) -> Array:
+        synsets = list(resources.inventory.common_synsets(word))
         return normalise(synset_vectors[synsets].astype(np.float32))
 
     def nearest_senses(words: Sequence[str], others: Sequence[str]) -> list[float]:
-        columns = common_senses(others).T
+        columns = np.concatenate([common_senses(other) for other in others]).T
         return [
-            1 if word in others else (common_senses([word]) @ columns).max(initial=0)
+            1 if word in others else (common_senses(word) @ columns).max(initial=0)
             for word in words
         ]
 
