@@ -49,7 +49,9 @@ _NEGATORS = word_set(
     wouldnt shouldnt hardly barely scarcely rarely seldom lack lacks lacked lacking"""
 )
 _DETERMINER = r"(an?|the|this|that|these|those|my|your|his|her|its|our|their)"
-_COMPARATIVE = r"(more |\w+er$)"
+_BE = r"(am|is|are|was|were|be|been|'s|'re|'m)"
+_CANNOT = r"(cannot|can't|could not|could n't)"
+_COMPARATIVE = r"(more |\w+er($| (to|with|about|if) ))"
 # What follows `less than` in a comparison, and not in `less than helpful`.
 _COMPARED = (
     rf"({_DETERMINER}|i|you|he|she|it|we|they|me|him|us|them|mine|yours|ours|theirs|in|at|on|for"
@@ -65,11 +67,20 @@ _IDLE_NEGATIONS = _any_of(
     r"or not",
     r"in no time",
     r"(no|without( a)?) (doubt|matter|wonder|less|fail|question)( than)?",
-    r"nothing (but|short of|less than|if not)",
+    r"nothing (short of|less than|if not)",
+    r"(nothing|nobody|no one|none) (but|except)",
     r"none other( than)?",
     r"(not|n't|no) (much )?(more|less|fewer) than",
-    r"(cannot|can't|could not|could n't) (help but|help(?= \w+ing)|wait to)",
-    rf"(cannot|can't|could not|could n't) (have been|be)(?= {_COMPARATIVE})",
+    rf"{_CANNOT} (help but|help(?= \w+ing)|wait to)",
+    # Superlatives: `could not be better`, `never had a better meal`, `cannot thank you enough`.
+    rf"{_CANNOT} (have been|'ve been|be)(?= {_COMPARATIVE})",
+    rf"{_CANNOT} (have )?(asked?|hoped?|wish(ed)?) for(?= (an? )?(more|\w+er)(?!\S))",
+    rf"{_CANNOT}(?= agree (\S+ ){{0,3}}more$)",
+    rf"{_CANNOT}(?= (recommend|thank|praise|stress|emphasi[sz]e) (\S+ ){{0,5}}enough$)",
+    r"never(?= (been|felt|had|seen|tasted|eaten) (an? )?(better|happier|nicer|finer)(?!\S))",
+    # Tag questions. `That isn't it` is none.
+    r"(?<!this )(?<!that )(\w+ n't|can't|won't) (it|he|she|we|they)$",
+    r"(do|did|are|have) n't you$",
     r"^no(?= (i|you|he|she|it|we|they|the|that|this|thanks)(?!\S))",
 )
 # Idioms, by the word of the scales that each stands for.
@@ -79,18 +90,28 @@ _IDIOMS = {
     "outdated": r"out of date|old fashioned",
     "modern": r"up to date",
     "useless": r"(of )?no use|a waste of (time|money)",
-    "hate": r"(cannot|can't|could not|could n't) (stand|bear|abide)(?! (up|on|in|by|still))",
+    "hate": rf"{_CANNOT} (stand|bear|abide)(?! (up|on|in|by|still))",
     "poor": r"second rate|(sub|below) par|(leaves?|left) (much|a lot|something) to be desired",
 }
 # These deny a word of their own, or need the word before them.
 _FREE_OF = _any_of(r"(sugar|gluten|fat|dairy|alcohol|smoke|pain|stress|risk|error|bug|dust) free")
 _TOO_TO = _any_of(r"too (\w+) to")
+_NO_HELP = _any_of(rf"{_BE} (of )?(no|little|not much|not any|n't much|n't any) help")
+_OUT_OF = _any_of(
+    rf"{_BE} ((all |clean |completely )?out of|(miles|light years) (away )?from)"
+    rf"(?! {_DETERMINER} )"
+)
+# Before a singular noun with no determiner, `little` is an amount: `has little experience`.
+_HAS_LITTLE = _any_of(
+    r"(ha(?:s|ve|d)|(?:show|offer|provid)\w*|ma[dk]es?|g[ai]ves?) (very |precious )?"
+    r"(little|scant|zero)(?= \w+([^\Ws]|ss)($| (in|of|for|to|with|on|about) ))"
+)
 _LESS_THAN = _any_of(
-    r"(an?|am|is|are|was|were|be|been|'s|'re|'m|(?:seem|look|sound|prove)\w*|felt|feels?)"
+    rf"(an?|{_BE}|(?:seem|look|sound|prove)\w*|felt|feels?)"
     rf" (rather |somewhat |far )?(less|other) than(?! {_COMPARED})"
 )
 _DENIALS = _any_of(
-    r"(far( away)?|a far cry|a long way) from( being)?",
+    r"(far( away)?|a far cry|a long way|distant) from( being)?",
     r"(anything|everything) (but|other than)",
     r"by no (means|stretch( of the imagination)?)|in no (way|sense|respect)|at no (time|point)",
     r"under no circumstances|on no account|no (way|one|longer)|none too",
@@ -109,6 +130,9 @@ _DENIALS = _any_of(
     r"(stop(s|ped)?|quits?|cease[sd]?|avoid(s|ed)?|g[ai]ves? up)(?= \w{2,}(?<!th)ing(?!\S))",
     r"((refrain|abstain)\w*|prevented|barred) from",
     r"den(y|ies|ied)|(i|we) doubt|(false|untrue|a myth|a lie)(?= that )",
+    r"(wrong|untrue|a mistake|a lie|a stretch) to (say|call|think|claim)",
+    r"the last (thing|person|place|word) (i|you|anyone) (would|'d|could) (call|describe as)",
+    r"((i|we) wish|if only)(?= .*\b(had been|was|were)(?!\S))",
     rf"(could|should) (have been|'ve been|be)(?= {_COMPARATIVE})",
     rf"less than(?= (?!{_COMPARED})\w+(ly|ful|ive|ble|ous|ing|ed|ic)$)",
 )
@@ -249,6 +273,9 @@ RULES = Rules(
         *((_any_of(idiom), word) for word, idiom in _IDIOMS.items()),
         (_FREE_OF, r"not \1"),
         (_TOO_TO, r"\1 not to"),
+        (_NO_HELP, r"\1 not helpful"),
+        (_OUT_OF, r"\1 not"),
+        (_HAS_LITTLE, r"\1 not"),
         (_LESS_THAN, r"\1 not"),
         (_DENIALS, "not"),
         (_FILLERS, ""),
