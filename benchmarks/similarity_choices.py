@@ -11,7 +11,8 @@ from similarity_data import MODELS, Data
 
 from sensetag.corpora.pairs import TASK_LEVELS
 from sensetag.reports.result_table import ResultTable
-from sensetag.similarity.measures import CONTRASTS, FAMILIES, SETS, paper
+from sensetag.similarity.measures import CONTRASTS, SETS, paper
+from sensetag.similarity.measures.families import FAMILIES
 from sensetag.similarity.measures.fragments import Fragments
 from sensetag.similarity.training import make_anchors
 from sensetag.wordspace.space import split_words

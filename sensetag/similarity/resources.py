@@ -71,7 +71,7 @@ class Resources:
         tagger = Model.load(self.tagger_name, "en" if self.tagger_name == "multi" else None)
         if tagger.language not in ("en", None) or set(tagger.classes).isdisjoint(SUPERSENSES):
             raise SensetagError(
-                f"{self.tagger_name} does not give English words super-senses: use the model en"
+                f"the model '{self.tagger_name}' does not give English words super-senses: use en"
             )
         return tagger
 

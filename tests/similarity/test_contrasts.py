@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.similarity.measures import STEPS, strip_punctuation, take_measures
-from sensetag.similarity.measures.contrasts import lower
-from sensetag.similarity.measures.statements import join_numbers
+from sensetag.similarity.measures.contrasts import join_numbers, lower
 from sensetag.similarity.rules import RULES
 
 STORY = "The jury met. The mayor saw the dog in the city. It ran."

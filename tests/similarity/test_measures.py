@@ -8,6 +8,7 @@ from scipy import sparse
 
 from sensetag.core.errors import SensetagError
 from sensetag.similarity.measures import SETS, choose_measures, take_measures
+from sensetag.similarity.measures.families import build_ancestry
 from sensetag.similarity.measures.fragments import Fragments
 from sensetag.similarity.measures.paper import (
     PAPER_MEASURES,
@@ -16,7 +17,6 @@ from sensetag.similarity.measures.paper import (
     reflect,
     synset_space,
 )
-from sensetag.similarity.measures.words import build_ancestry
 
 # A path of four synsets, and one alone.
 PATH = sparse.csr_array(np.diag([1.0, 1, 1, 0], 1) + np.diag([1.0, 1, 1, 0], -1))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from sensetag.corpora.pairs import is_sense
 from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.corpora.text.words import spelling
 from sensetag.similarity.levels import TextPair, larger_first, split_pos
-from sensetag.similarity.measures import contrasts, encoder, words
+from sensetag.similarity.measures import contrasts
+from sensetag.similarity.measures.families import ENCODER_FAMILIES, FAMILIES
 from sensetag.similarity.measures.fragments import Family, Fragments, Terms
 from sensetag.similarity.measures.paper import PAPER_MEASURES, SENSE_MEASURES, character_ngrams
 from sensetag.similarity.regressors import MAX_SCORE, Inputs
@@ -24,23 +25,6 @@ from sensetag.wordspace.space import split_words
 # The measures of some pairs, by family. Each of the paper's measures is a family of one.
 Measured = dict[str, Family]
 
-# Stored models name these, so what one computes must never change: add a new one instead.
-FAMILIES: dict[str, Callable[[Terms, Terms], Family]] = {
-    "alignment": words.alignment,
-    "glosses": words.glosses,
-    "mentions": words.mentions,
-    "paths": words.paths,
-    "taxonomy": words.taxonomy,
-    "supersenses": words.supersenses,
-    "focus": words.focus,
-    "topics": words.topics,
-    "kinds": words.kinds,
-    "matching": words.matching,
-    "synonyms": words.synonyms,
-    "encoded": encoder.encoded,
-    "encoded-glosses": encoder.encoded_glosses,
-}
-ENCODER_FAMILIES = ("encoded", "encoded-glosses")
 # These are named like measures, but no regressor reads them. One comes before it, and one after.
 NO_PUNCTUATION = "no-punctuation"
 CONTRASTS = "contrasts"
