@@ -99,8 +99,10 @@ def predict(
 ) -> None:
     """Print a score for each row of a file of pairs, and nan for an empty row."""
     from sensetag.corpora.pairs import read_pairs
+    from sensetag.reports.outputs import check_ending
     from sensetag.similarity.levels import level_in_name
 
+    check_ending(output, ".txt or .csv")
     scorer = similarity.load(model)
     rows = read_pairs(pairs, encoding, header, text_column or ()).pairs
     with open_output(output) as stream:

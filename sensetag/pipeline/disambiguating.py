@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from sensetag.core.errors import InputError, Option, SensetagError
+from sensetag.core.files import plain_name
 from sensetag.corpora import raganato
 from sensetag.corpora.document import document_name
 from sensetag.corpora.formats.base import Opened
@@ -21,6 +22,7 @@ from sensetag.corpora.wordnet.files import find_corpus
 from sensetag.pipeline.options import RunOptions
 from sensetag.pipeline.pipeline import InputFile, Pipeline
 from sensetag.reports.csv_output import Rows, as_text, write_table
+from sensetag.reports.outputs import check_ending
 from sensetag.similarity.wsd import Disambiguator, Meaning, score_keys
 
 logger = logging.getLogger(__name__)
@@ -51,6 +53,11 @@ def disambiguate_files(
     as_json: bool = False,
 ) -> dict[str, float] | None:
     """Write the senses of the words in `paths`. With `gold` keys, return the answers' scores."""
+    ending = plain_name(output).suffix.lower() if output else ""
+    if ending in (".json", ".jsonl"):
+        as_json = True
+    else:
+        check_ending(output, ".csv, which Excel opens, .tsv or .jsonl")
     reading = options.reading
     advice = () if options.is_model_chosen else _LANGUAGE_ADVICE
     options = replace(options, model=disambiguator.resources.tagger, language_advice=advice)
@@ -75,7 +82,7 @@ def disambiguate_files(
                 if as_json:
                     _write_json(blocks, stream, has_many_files)
                 else:
-                    separator = "," if output and output.suffix.lower() == ".csv" else "\t"
+                    separator = "," if ending == ".csv" else "\t"
                     _write_rows(blocks, stream, has_many_files, separator)
     if not gold or not keys:
         return None

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from sensetag.core import storage
 from sensetag.core.errors import SensetagError
 from sensetag.core.progress import Progress, silent
 from sensetag.corpora.pairs import Pair
+from sensetag.corpora.wordnet.graph import SYNSET_NAME
 from sensetag.migrations.similarity import MISSING_SETTINGS, RULES_0_2
 from sensetag.similarity.levels import (
     TextPair,
@@ -46,6 +49,8 @@ ENCODER_SHORTLIST = 200
 _SHORTLIST_BATCH = 5000
 _REGRESSOR_ARRAYS = [each.name for each in fields(Regressor) if each.name != "kernel"]
 _RULES_BY_NAME = {rules.name: rules for rules in (RULES, RULES_0_2)}
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,7 @@ class SimilarityModel:
     def compare(self, first: str, second: str, level: str | None = None) -> Judgement:
         """Score the texts `first` and `second`, at `level` or else at the one for their sizes."""
         level, texts = self.route(Pair(first, second), level)
+        _warn_of_synset_names([texts])
         measured = take_measures([texts], self.levels[level].measures, self.resources)
         (score,) = self.score_measured([texts], measured, level)
         scalars = {
@@ -108,6 +114,7 @@ class SimilarityModel:
                 raise TypeError("predict() takes pairs of texts, such as [('car', 'automobile')]")
             name, texts = self.route(pair if isinstance(pair, Pair) else Pair(*pair), level)
             by_level.setdefault(name, {})[row] = texts
+        _warn_of_synset_names(texts for rows in by_level.values() for texts in rows.values())
         scores = np.zeros(sum(map(len, by_level.values())))
         done = 0
         for name, texts_by_row in by_level.items():
@@ -211,6 +218,16 @@ class SimilarityModel:
             }
             levels[level] = LevelModel(entry["measures"], Regressor(entry["kernel"], **arrays))
         return cls(levels, _read_resources(stored), stored.provenance)
+
+
+def _warn_of_synset_names(pairs: Iterable[TextPair]) -> None:
+    """Warn once if a text is like `dog.n.01`, as a span's `sense` is. Models read it as words."""
+    for text in chain.from_iterable(pairs):
+        name = SYNSET_NAME.fullmatch(text)
+        if name and " " not in text:
+            sense = f"{name[1]}#{name[2]}#{int(name[3])}"
+            logger.warning("%s is read as words: write that sense as %s", text, sense)
+            return
 
 
 def _read_resources(stored: storage.Stored) -> Resources:

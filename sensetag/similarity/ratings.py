@@ -114,7 +114,7 @@ class Correlation(NamedTuple):
 
 
 def correlate(gold: Sequence[float] | Array, predicted: Sequence[float] | Array) -> Correlation:
-    # This takes half a second to import.
+    # scipy.stats takes half a second to import.
     from scipy.stats import pearsonr, spearmanr
 
     if np.ptp(gold) == 0 or np.ptp(predicted) == 0:

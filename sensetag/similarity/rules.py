@@ -18,7 +18,7 @@ class Rules:
     at its own pole, and an opposite of those at the other.
 
     Attributes:
-        name: What a stored model calls them.
+        name: The name under which a stored model records this set.
         negators: The words that deny what follows.
         rewrites: Patterns and their replacements, which are applied in turn to a sentence.
         scales: Everyday opposites, most of which WordNet does not link.

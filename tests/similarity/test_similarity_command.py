@@ -141,3 +141,19 @@ def test_cells_reach_a_terminal_as_text(run, tmp_path, monkeypatch, command):
     out = run(*command, tmp_path / "a.csv", "--text-column", "text").out
     assert "\\u001b]0;T\\u0007" in out
     assert "\x1b" not in out
+
+
+@pytest.mark.parametrize(
+    "command", [["wsd", "-m", "en"], ["similarity", "rank", "dog"], ["similarity", "predict"]]
+)
+def test_an_output_is_not_named_as_a_format_that_it_is_not_in(run, tmp_path, command):
+    (tmp_path / "a.tsv").write_text("The dog barked.\tThe cat ran.\n")
+    result = run(*command, tmp_path / "a.tsv", "-o", tmp_path / "out.xlsx")
+    assert "cannot write .xlsx" in result.err
+    assert not (tmp_path / "out.xlsx").exists()
+
+
+def test_a_synset_name_is_not_taken_for_words_in_silence(run):
+    assert "write that sense as dog#n#1" in run("similarity", "pair", "cat", "dog.n.01").err
+    result = run("similarity", "rank", "dog.n.01", "-", stdin="The cat ran. Mice eat cheese.")
+    assert result.err.count("dog#n#1") == 1

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 import pickle
@@ -184,3 +185,10 @@ def test_live_answers_each_line_before_the_next_is_sent(model):
 def test_any_gold_key_is_right():
     scores = score_keys({"a": {"x", "y"}, "b": {"x"}, "c": {"x"}}, {"a": "y", "b": "y"})
     assert scores == pytest.approx({"precision": 50, "recall": 100 / 3, "f1": 40})
+
+
+def test_the_name_of_the_output_chooses_its_format(run, tmp_path):
+    for name in ("a.jsonl", "a.csv.gz"):
+        run("wsd", "-", "-m", "en", "-o", tmp_path / name, stdin="cheese")
+    assert json.loads((tmp_path / "a.jsonl").read_text())["text"] == "cheese"
+    assert b"start,end,text" in gzip.decompress((tmp_path / "a.csv.gz").read_bytes())

@@ -25,7 +25,8 @@ from sensetag.wordspace.space import split_words
 # The measures of some pairs, by family. Each of the paper's measures is a family of one.
 Measured = dict[str, Family]
 
-# These are named like measures, but no regressor reads them. One comes before it, and one after.
+# Steps that are chosen by name as measures are, but that no regressor reads. Punctuation is removed
+# before texts are measured, and contrasts lower the regressor's score.
 NO_PUNCTUATION = "no-punctuation"
 CONTRASTS = "contrasts"
 STEPS = (NO_PUNCTUATION, CONTRASTS)

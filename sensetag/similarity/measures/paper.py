@@ -102,7 +102,7 @@ def reflect(graph: sparse.csr_array, basis: Array, cycles: int) -> Array:
 
 def build_synset_space(wordnet: WordNet, cycles: int = CYCLES) -> Array:
     """Return shape (synsets, DIMENSIONS): unit vectors times 127, so that a number is a byte."""
-    # This brings in the indexing libraries, which only the first run needs.
+    # Only the first run needs the indexing libraries, which are slow to import.
     from sensetag.wordspace.random_indexing import random_vectors
 
     basis = random_vectors(len(wordnet), DIMENSIONS, SEEDS, np.random.default_rng(0)).toarray()
