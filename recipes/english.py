@@ -8,13 +8,15 @@ from pathlib import Path
 import numpy as np
 import sense_corpora as corpora
 import supplement
-from english_text import unlabelled_text
+from selection import Forms, choose, prose, texts
 from teaching import card, labelled_by, labelled_text, read_options, saved_stage, sentence_of
 
 from sensetag.corpora.reading import read_corpus
 from sensetag.corpora.sentence import Sentence
+from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.tagger.distilling import train_student
 from sensetag.tagger.features.vectors import WordVectors
+from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.model import Model
 from sensetag.tagger.soft_targets import SoftTargets
 from sensetag.tagger.systems.cnn.learning import WARM_UP, Learner
@@ -22,6 +24,10 @@ from sensetag.tagger.systems.task import Epoch, rate_factor
 from sensetag.tagger.training import fit_temperature
 from sensetag.wordspace.space import Space
 
+NOVEL_TOKENS = 450_000
+WIKIPEDIA_TOKENS = 1_950_000
+# The first paragraphs of each article, so that long articles do not crowd out the others.
+PARAGRAPHS = 16
 # How many times the student meets each labelled part in an epoch.
 REPEATS = {
     "SemCor train": 2,
@@ -42,6 +48,21 @@ NAME_WEIGHT = 12
 LAST_RATE_FACTOR = 0.15
 LAST_WORD_DROPOUT = 0.15
 RARE_EXAMPLE_REPEATS = 30
+
+
+def unlabelled_text(data: Path, lexicon: Lexicon, vectors: WordVectors) -> dict[str, list[Forms]]:
+    """Return the chosen sentences of each source."""
+    tokeniser = Tokeniser("en")
+    lines = (line for text in texts(data, "text/masc.jsonl.xz") for line in text.splitlines())
+    web = [tuple(sentence.forms) for line in lines for sentence in tokeniser.sentences(line)]
+    novels = prose(texts(data, "text/novels-en.jsonl.xz"), tokeniser)
+    articles = texts(data, "wikipedia/schools.jsonl.xz", "wikipedia/extracted")
+    paragraphs = (line for text in articles for line in text.splitlines()[:PARAGRAPHS])
+    return {
+        "MASC": [forms for forms in dict.fromkeys(web) if len(forms) <= 70],
+        "novels": choose(novels, NOVEL_TOKENS, lexicon, vectors),
+        "Wikipedia": choose(prose(paragraphs, tokeniser), WIKIPEDIA_TOKENS, lexicon, vectors),
+    }
 
 
 def calibration_text(data: Path) -> list[Sentence]:
@@ -126,12 +147,12 @@ def main() -> None:
 
     topics = WordVectors.from_space(space, TOPIC_WIDTH)
     unlabelled = saved_stage(work, "English text", lambda: unlabelled_text(data, lexicon, topics))
-    texts = {name: list(map(Sentence, text)) for name, text in unlabelled.items()}
+    sources = {name: list(map(Sentence, text)) for name, text in unlabelled.items()}
     for name, part in labelled_text(data, lexicon).items():
-        texts[name] = list(map(sentence_of, part.sentences))
-    by_source = {name: labelled_by(teacher, text, work) for name, text in texts.items()}
+        sources[name] = list(map(sentence_of, part.sentences))
+    by_source = {name: labelled_by(teacher, text, work) for name, text in sources.items()}
 
-    counts = Counter(form for text in texts.values() for each in text for form in each.forms)
+    counts = Counter(form for text in sources.values() for each in text for form in each.forms)
     strange_words = {
         form
         for form, count in counts.items()
@@ -151,7 +172,7 @@ def main() -> None:
     last_parts += RARE_EXAMPLE_REPEATS * [labelled_by(teacher, rare_examples, work)]
     student = favour_names(student, SoftTargets.joined(last_parts))
     student.temperature = fit_temperature(student, dev)
-    student.provenance["corpus"] = list(texts)
+    student.provenance["corpus"] = list(sources)
     student.save(options.output, card("en"))
 
 

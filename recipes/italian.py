@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import sense_corpora as corpora
-from english_text import texts
 from multilingual import trust_wordnets_less
-from selection import Forms, choose, prose
+from selection import Forms, choose, prose, texts
 from teaching import card, labelled_by, read_options, saved_stage, sentence_of
 
 from sensetag.corpora.sentence import Sentence

@@ -1,8 +1,9 @@
 """Chooses the text that a teacher labels, so that rare senses and names are met often."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +12,7 @@ from sklearn.preprocessing import normalize
 
 from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.corpora.text.words import word_key
+from sensetag.corpora.wikipedia.sources import read_documents
 from sensetag.tagger.features.vectors import WordVectors
 from sensetag.tagger.lexicon import Lexicon
 
@@ -25,6 +27,10 @@ OTHER_WORTH = 0.15
 WORDS_AT_A_TIME = 50_000
 
 Forms = tuple[str, ...]
+
+
+def texts(data: Path, *names: str) -> Iterator[str]:
+    return (document.text for document in read_documents([data / name for name in names]))
 
 
 def prose(paragraphs: Iterable[str], tokeniser: Tokeniser) -> list[Forms]:

@@ -7,7 +7,7 @@ import zipfile
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -44,7 +44,11 @@ Words = list[Word]
 
 
 def span(forms: list[str], classes: str, synset: str = "") -> Words:
-    return [Word(form, f"{'I' if at else 'B'}-{classes}", synset) for at, form in enumerate(forms)]
+    """Return the words of one span. `classes` may be `a|b`, where either is right."""
+    return [
+        Word(form, f"I-{classes}" if position else f"B-{classes}", synset)
+        for position, form in enumerate(forms)
+    ]
 
 
 def training_documents() -> set[str]:
@@ -52,32 +56,38 @@ def training_documents() -> set[str]:
 
 
 def semcor(data: Path, documents: set[str] | None) -> Iterator[Words]:
-    """These documents with their senses; or, for None, the files in which only verbs have any."""
+    """Yield the sentences of `documents`, or for None, of the files that tag only verbs."""
     senses = {sense.key: sense for sense in read_senses()}
-
-    def words(element: ElementTree.Element) -> Words:
-        forms, get = (element.text or "").replace("_", " ").split(), element.get
-        sense = senses.get(f"{get('lemma', '').lower()}%{get('lexsn', '').split(';')[0]}")
-        if name := get("pn"):
-            return span(forms, NAME_CLASSES.get(name, ANY_NOUN))
-        if sense:
-            return span(forms, supersense_of(sense), synset_of(sense))
-        # A noun that WordNet lacked would teach a model to skip new words.
-        is_open = get("cmd") == "tag" or get("lemma") or get("pos", "") in ("NN", "NNS", "NNP")
-        is_open = is_open and get("cmd") != "ignore"
-        return [Word(form, UNANNOTATED if is_open else OUTSIDE) for form in forms]
-
     with zipfile.ZipFile(data / "nltk_data/corpora/semcor.zip") as archive:
         for name in sorted(archive.namelist()):
             is_wanted = Path(name).stem in documents if documents else "/brownv/" in name
-            if is_wanted and name.endswith(".xml"):
-                for sentence in ElementTree.fromstring(archive.read(name)).iter("s"):
-                    if found := [word for element in sentence for word in words(element)]:
-                        yield found
+            if not (is_wanted and name.endswith(".xml")):
+                continue
+            for sentence in ElementTree.fromstring(archive.read(name)).iter("s"):
+                words = [word for element in sentence for word in _semcor_words(element, senses)]
+                if words:
+                    yield words
+
+
+def _semcor_words(element: ElementTree.Element, senses: dict) -> Words:
+    """Return the words of one of SemCor's elements, given the senses by their keys."""
+    forms = (element.text or "").replace("_", " ").split()
+    if element.get("pn"):
+        return span(forms, NAME_CLASSES.get(element.get("pn"), ANY_NOUN))
+    lemma = element.get("lemma", "")
+    first_sense = element.get("lexsn", "").split(";")[0]
+    sense = senses.get(f"{lemma.lower()}%{first_sense}")
+    if sense:
+        return span(forms, supersense_of(sense), synset_of(sense))
+    # As O, a noun that WordNet lacked would teach a model to skip new words.
+    command = element.get("cmd")
+    is_content_word = command == "tag" or lemma or element.get("pos") in ("NN", "NNS", "NNP")
+    label = UNANNOTATED if is_content_word and command != "ignore" else OUTSIDE
+    return [Word(form, label) for form in forms]
 
 
 def rarer_verbs(data: Path, reference: list[Words], tokens: int) -> list[Words]:
-    """Of SemCor's verbs-only files, the sentences that add most to `reference` for their length."""
+    """Return about `tokens` of SemCor's verbs-only text, with the senses rarest in `reference`."""
     seen = Counter(word.synset for sentence in reference for word in sentence)
 
     def worth(sentence: Words) -> float:
@@ -89,15 +99,17 @@ def rarer_verbs(data: Path, reference: list[Words], tokens: int) -> list[Words]:
 
 
 def semeval_2007(data: Path) -> Iterator[Words]:
-    """News with a sense on some nouns and verbs."""
+    """Yield sentences of news, in which some nouns and verbs have a class."""
     senses = {sense.key: sense for sense in read_senses()}
     rows = map(str.split, (data / "wsd/semeval2007.gold.key.txt").read_text("utf-8").splitlines())
     classes = {name: supersense_of(senses[key]) for name, key, *_ in rows}
     for sentence in ElementTree.parse(data / "wsd/semeval2007.data.xml").iter("sentence"):
-        found = ((word.text.split(), classes.get(word.get("id"))) for word in sentence)
-        yield [
-            w for forms, name in found for w in (span(forms, name) if name else map(Word, forms))
-        ]
+        words = []
+        for element in sentence:
+            forms = element.text.split()
+            supersense = classes.get(element.get("id"))
+            words += span(forms, supersense) if supersense else map(Word, forms)
+        yield words
 
 
 def synset_members() -> dict[str, dict[str, str]]:
@@ -232,7 +244,7 @@ def with_content_words(sentences: list[Words]) -> list[Words]:
 def mentions(
     forms: list[str], lemmas: dict[str, str], lexicon: Lexicon
 ) -> Iterator[tuple[int, int, str]]:
-    """Where these lemmas occur in any inflection, the longest first."""
+    """Yield (start, stop, lemma) wherever a lemma occurs in any inflection, the longest first."""
     keys = list(map(word_key, forms))
     readings = [{key, *(each for each, _ in lexicon.morphology.candidates(key))} for key in keys]
     for lemma in sorted(lemmas, key=len, reverse=True):
@@ -243,59 +255,76 @@ def mentions(
 
 
 def columns(path: Path) -> list[Words]:
-    """A file's first and last columns as they stand, so that `a|b` stays."""
-    blocks = (block.splitlines() for block in path.read_text("utf-8").split("\n\n"))
-    rows = ([line.split("\t") for line in block if line] for block in blocks)
-    sentences = ([Word(r[0], r[-1]) for r in each if r[0] != "-DOCSTART-"] for each in rows)
-    return list(filter(None, sentences))
+    """Return the sentences of a column file with their labels as they stand, so `a|b` stays."""
+    sentences = []
+    for block in path.read_text("utf-8").split("\n\n"):
+        rows = [line.split("\t") for line in block.splitlines() if line]
+        words = [Word(row[0], row[-1]) for row in rows if row[0] != "-DOCSTART-"]
+        if words:
+            sentences.append(words)
+    return sentences
 
 
 def italian(path: Path) -> list[Words]:
-    """A file with lemmas and Tanl PoS tags, which say where `_` is a function word."""
+    """Return the sentences of a file with lemmas and Tanl PoS tags, with O on function words."""
 
     def word(form: str, lemma: str, tag: str, label: str) -> Word:
-        is_outside = label == UNANNOTATED and (FUNCTION_TAG.fullmatch(tag) or lemma == "essere")
+        if label == UNANNOTATED and (FUNCTION_TAG.fullmatch(tag) or lemma == "essere"):
+            return Word(form, OUTSIDE)
         # That corpus takes "she is a nurse" for a verb of working, where SemCor has a state.
         if lemma == "essere" and label == "B-verb.social":
             return Word(form, "B-verb.stative")
-        return Word(form, OUTSIDE if is_outside else label)
+        return Word(form, label)
 
-    return [list(map(word, s.forms, s.lemmas, s.pos, s.labels)) for s in read_corpus(path)]
+    return [
+        list(map(word, sentence.forms, sentence.lemmas, sentence.pos, sentence.labels))
+        for sentence in read_corpus(path)
+    ]
 
 
 def without_copulas(sentence: Words) -> Words:
-    """`be` is O unless a noun phrase follows, much as in the Parallel Meaning Bank."""
-    has_noun = [w.form in DETERMINERS or w.label.startswith("B-noun") for w in sentence[1:]]
-    sentence = [
-        Word(word.form) if word.label == ANY_CLASS and word_key(word.form) in FORMS_OF_BE else word
-        for word in sentence
-    ]
-    return [
-        Word(word.form, OUTSIDE) if word.synset == COPULA and not is_kept else word
-        for word, is_kept in zip(sentence, [*has_noun, False], strict=True)
-    ]
+    """Return the sentence with O on `be` unless a noun phrase follows, much as in the PMB."""
+    words = []
+    for word, following in pairwise([*sentence, Word("")]):
+        precedes_noun = following.form in DETERMINERS or following.label.startswith("B-noun")
+        if word.label == ANY_CLASS and word_key(word.form) in FORMS_OF_BE:
+            words.append(Word(word.form))
+        elif word.synset == COPULA and not precedes_noun:
+            words.append(Word(word.form, OUTSIDE))
+        else:
+            words.append(word)
+    return words
 
 
 def with_function_words(
     sentences: list[Words], reference: list[Words], lexicon: Lexicon
 ) -> list[Words]:
-    """Partly labelled text with O where that is safe. Without it, a model would tag everything."""
-    known = Counter(word_key(w.form) for s in reference for w in s if w.label != UNANNOTATED)
-    outside = Counter(word_key(w.form) for s in reference for w in s if w.label == OUTSIDE)
-    here = Counter(word_key(w.form) for s in sentences for w in s if w.label == UNANNOTATED)
+    """Return partly labelled text with O on the words that nearly always have it in `reference`.
+
+    Without any O, a model would tag everything.
+    """
+
+    def key_counts(text: list[Words], label: str) -> Counter[str]:
+        words = chain.from_iterable(text)
+        return Counter(word_key(word.form) for word in words if word.label == label)
+
+    annotated = Counter(word_key(word.form) for word in chain.from_iterable(reference))
+    annotated -= key_counts(reference, UNANNOTATED)
+    outside = key_counts(reference, OUTSIDE)
+    unannotated = key_counts(sentences, UNANNOTATED)
 
     def is_outside(key: str) -> bool:
-        if known[key] >= 3:
-            return outside[key] >= 0.97 * known[key]
+        if annotated[key] >= 3:
+            return outside[key] >= 0.97 * annotated[key]
         is_word = re.fullmatch(r"[^\W_][\w'.-]*", key)
         # What WordNet lacks and is frequent here is chat: lol, RT, dont.
-        return not is_word or (here[key] >= 8 and not lexicon.parts_of_speech(key))
+        return not is_word or (unannotated[key] >= 8 and not lexicon.parts_of_speech(key))
 
-    safe = set(filter(is_outside, here))
-    return [
-        [
-            Word(w.form, OUTSIDE) if w.label == UNANNOTATED and word_key(w.form) in safe else w
-            for w in sentence
-        ]
-        for sentence in sentences
-    ]
+    function_words = set(filter(is_outside, unannotated))
+
+    def completed(word: Word) -> Word:
+        if word.label == UNANNOTATED and word_key(word.form) in function_words:
+            return Word(word.form, OUTSIDE)
+        return word
+
+    return [list(map(completed, sentence)) for sentence in sentences]

@@ -8,17 +8,18 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from sense_corpora import Word, Words, span
+from sense_corpora import Word, Words, english_forms, span
 
 from sensetag.corpora.labels import OUTSIDE, chunks
 from sensetag.corpora.lexicons import english_entries, lemma_key, synset_of
-from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.corpora.wordnet.files import read_senses
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.lexicon.morphology import VERB, Morphology
 
 FOLDER = Path(__file__).parent / "english"
 CLITICS = {"'s": "be", "'m": "be", "'re": "be", "'ve": "have"}
+COMPOUND_PRONOUN = re.compile(r"(?i)(every|any)(body|thing|where)|(some|no)(body)")
+# What stands before and after a fragment.
 SURROUNDINGS = [*12 * [("", "")], ("-", ""), ("•", ""), ("", "."), ("", ":")]
 
 
@@ -29,12 +30,13 @@ def lines(name: str) -> list[str]:
 
 @cache
 def new_classes() -> dict[str, str]:
-    """The class of each synset that is moved."""
+    """Return the new class of each synset that is moved."""
     by_key = dict(line.split("\t") for line in lines("new_classes.tsv"))
     return {synset_of(sense): by_key[sense.key] for sense in read_senses() if sense.key in by_key}
 
 
 def reclassed(sentence: Words) -> Words:
+    """Return the sentence with the new classes of the moved synsets."""
     moved = new_classes()
     return [
         word._replace(label=word.label[:2] + moved[word.synset]) if word.synset in moved else word
@@ -43,61 +45,71 @@ def reclassed(sentence: Words) -> Words:
 
 
 def english_lexicon() -> Lexicon:
+    """Return WordNet with the moved synsets, the new senses, and the clitics of `be` and `have`."""
     moved = new_classes()
-    entries = [
-        entry._replace(supersense=moved[entry.synset]) if entry.synset in moved else entry
-        for entry in english_entries()
+    entries = []
+    for entry in english_entries():
         # A lone letter is seldom a vitamin or a unit.
-        if not (len(entry.lemma) == 1 and entry.supersense in ("noun.substance", "noun.quantity"))
-        or entry.lemma.isdigit()
-    ]
-    main = {(e.lemma, e.supersense): e for e in sorted(entries, key=lambda entry: entry.weight)}
-    for supersense, known, weight, words in (line.split("\t") for line in lines("new_senses.tsv")):
+        is_letter = len(entry.lemma) == 1 and not entry.lemma.isdigit()
+        if not (is_letter and entry.supersense in ("noun.substance", "noun.quantity")):
+            entries.append(entry._replace(supersense=moved.get(entry.synset, entry.supersense)))
+    by_weight = sorted(entries, key=lambda entry: entry.weight)
+    heaviest = {(entry.lemma, entry.supersense): entry for entry in by_weight}
+    for line in lines("new_senses.tsv"):
+        supersense, synonym, weight, words = line.split("\t")
         for word in map(lemma_key, words.split(", ")):
-            if (word, supersense) not in main:
-                entries.append(main[known, supersense]._replace(lemma=word, weight=float(weight)))
+            if (word, supersense) not in heaviest:
+                entry = heaviest[synonym, supersense]
+                entries.append(entry._replace(lemma=word, weight=float(weight)))
     rules = Morphology.english()
     clitics = {form: [(lemma, VERB)] for form, lemma in CLITICS.items()}
     return Lexicon.of(entries, "wordnet", "en", Morphology(rules.rules, rules.irregular | clitics))
 
 
 def examples(name: str) -> Iterator[Words]:
-    tokeniser = Tokeniser("en")
+    """Yield a file's sentences. Words in brackets have the class that heads their section."""
     for line in lines(name):
         if "[" not in line:
             supersense = line
             continue
         words = []
         for number, part in enumerate(re.split(r"[\[\]]", line)):
-            forms = [form for sentence in tokeniser.sentences(part) for form in sentence.forms]
-            if number % 2 and supersense != OUTSIDE:
-                words += span(forms, supersense)
+            forms = english_forms(part)
+            if number % 2 == 0:
+                words += map(Word, forms)
+            elif supersense == OUTSIDE:
+                words += [Word(form, OUTSIDE) for form in forms]
             else:
-                words += (Word(form, OUTSIDE) if number % 2 else Word(form) for form in forms)
+                words += span(forms, supersense)
         yield words
 
 
 def split_pronouns(sentences: Iterable[Words]) -> Iterator[Words]:
-    """The sentences with `everybody` and its kin, spelt as two words as old novels have them."""
-    pronoun = re.compile(r"(?i)(every|any)(body|thing|where)|(some|no)(body)")
+    """Yield sentences with `everybody` and its kin as two words, as old novels spell them."""
     for sentence in sentences:
-        found = [pronoun.fullmatch(word.form) for word in sentence]
-        if any(each and each[0].lower().endswith("body") for each in found) or (
-            any(found) and len(sentence) < 15
-        ):
-            yield [
-                part
-                for word, each in zip(sentence, found, strict=True)
-                for part in ([Word(x, OUTSIDE) for x in each.groups() if x] if each else [word])
-            ]
+        words = []
+        has_body = False
+        for word in sentence:
+            match = COMPOUND_PRONOUN.fullmatch(word.form)
+            if match:
+                words += [Word(part, OUTSIDE) for part in match.groups() if part]
+                has_body |= word.form.lower().endswith("body")
+            else:
+                words.append(word)
+        if has_body or len(sentence) < min(len(words), 15):
+            yield words
 
 
 def informal_copies(semcor: list[Words], web: list[Words]) -> Iterator[Words]:
-    """Short sentences with no apostrophes or in Title Case, and tweets with their links hidden."""
+    """Yield short sentences with no apostrophes or in Title Case, and tweets with no links."""
 
     def respelt(sentences: Iterable[Words], respell: Callable[[str], str]) -> list[Words]:
-        pairs = ((s, [w._replace(form=respell(w.form)) for w in s]) for s in sentences)
-        return [after for before, after in pairs if after != before]
+        changed = []
+        for sentence in sentences:
+            words = [word._replace(form=respell(word.form)) for word in sentence]
+            if words != sentence:
+                changed.append(words)
+        return changed
 
     short = [sentence for sentence in semcor if len(sentence) <= 12]
     yield from respelt(short, lambda form: re.sub(r"^(n?)'(?=[a-z]{1,2}$)", r"\1", form))
@@ -106,7 +118,7 @@ def informal_copies(semcor: list[Words], web: list[Words]) -> Iterator[Words]:
 
 
 def fragments(sentences: Iterable[Words]) -> Iterator[Words]:
-    """Words and short noun phrases on their own, as in a list, a heading or a table's cell.
+    """Yield words and short noun phrases on their own, as in a list, a heading or a table's cell.
 
     Nearly all other such text is WordNet's examples of verbs, such as `butter bread`.
     """
