@@ -21,6 +21,8 @@ with needs_extra("spacy"):
 
 SPANS_KEY = "supersenses"
 SENSES_KEY = "senses"
+# spaCy leaves zero-width spaces, marks of direction and a BOM on its tokens, which hides the word.
+_INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\ufeff"
 
 # The tokens that the model sees as one word: spaCy cuts `well-known`, which its lexicon has whole.
 Word = list[Token]
@@ -70,11 +72,16 @@ class SupersenseTagger:
         # Lemmas and PoS tags belong to spaCy's tokens, so a model that reads them gets those.
         joins_tokens = self.tagger.columns == ("form",) and has_spaces(self.language)
 
-        def word_number(token: Token) -> int:
-            return bisect_right(word_starts, token.idx) if joins_tokens else int(token.i)
+        def sentence_number(token: Token) -> int:
+            return bisect_right(sentence_starts, _visible_start(token, text))
 
-        tokens = (token for token in doc if not token.is_space)
-        for _, sentence in groupby(tokens, lambda token: bisect_right(sentence_starts, token.idx)):
+        def word_number(token: Token) -> int:
+            if not joins_tokens:
+                return int(token.i)
+            return bisect_right(word_starts, _visible_start(token, text))
+
+        tokens = (token for token in doc if not token.is_space and token.text.strip(_INVISIBLE))
+        for _, sentence in groupby(tokens, sentence_number):
             yield [list(word) for _, word in groupby(sentence, word_number)]
 
     def _set_spans(self, doc: Doc, words: Sequence[Word], spans: Spans) -> None:
@@ -120,8 +127,9 @@ def _as_sentences(words_by_sentence: Iterable[list[Word]], text: str, name: str)
         start = words[0][0].idx
         line += text.count("\n", counted, start)
         counted = start
+        forms = (text[word[0].idx : _end_of(word)] if word[1:] else word[0].text for word in words)
         sentence = Sentence(
-            [text[word[0].idx : _end_of(word)] if word[1:] else word[0].text for word in words],
+            [form.strip(_INVISIBLE) for form in forms],
             lemmas=_column(words, "lemma_"),
             pos=_column(words, "pos_"),
             xpos=_column(words, "tag_"),
@@ -132,6 +140,13 @@ def _as_sentences(words_by_sentence: Iterable[list[Word]], text: str, name: str)
         )
         sentences.append(sentence)
     return sentences
+
+
+def _visible_start(token: Token, text: str) -> int:
+    start: int = token.idx
+    while text[start] in _INVISIBLE:
+        start += 1
+    return start
 
 
 def _end_of(word: Word) -> int:

@@ -36,6 +36,11 @@ def test_spans_and_tokens_are_filled_with_or_without_sentences(pet_model, earlie
     assert 0 < doc[1]._.supersense_confidence <= 1
 
 
+def test_invisible_characters_hide_no_word():
+    doc = pipeline("en")("The \u200edog\u200b ran \u200b home.")
+    assert spans_of(doc)[:2] == [("\u200edog\u200b", "noun.animal"), ("ran", "verb.motion")]
+
+
 def test_a_span_never_crosses_the_documents_own_sentences(pet_model):
     nlp = pipeline(pet_model)
     doc = spacy.tokens.Doc(nlp.vocab, ["New", "York"], sent_starts=[True, True])
