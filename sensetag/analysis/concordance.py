@@ -18,7 +18,7 @@ import numpy as np
 from sensetag.analysis.design import Design, find_column
 from sensetag.analysis.groups import Group, Part, Run, as_parts, in_order, split_into_runs
 from sensetag.core.arrays import Integers
-from sensetag.core.memo import Memo
+from sensetag.core.containers import Memo
 from sensetag.corpora.document import document_name
 from sensetag.corpora.sentence import Sentence, Spans
 from sensetag.corpora.tagged import TaggedBlock

@@ -16,8 +16,7 @@ from sensetag.analysis.concordance import DrawnLine, Quotations, Quote, draw_lin
 from sensetag.analysis.design import Design
 from sensetag.analysis.groups import Group, Grouping, Part, as_parts, split_into_runs
 from sensetag.core.arrays import Integers
-from sensetag.core.memo import Memo
-from sensetag.core.spool import Spool
+from sensetag.core.containers import Memo, Spool
 from sensetag.corpora.document import Document
 from sensetag.corpora.sentence import Spans
 from sensetag.corpora.tagged import TaggedBlock

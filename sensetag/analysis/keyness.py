@@ -28,8 +28,8 @@ from sensetag.analysis.units import (
     split_units,
 )
 from sensetag.core.arrays import Integers
+from sensetag.core.containers import Spool
 from sensetag.core.errors import Option, SensetagError
-from sensetag.core.spool import Spool
 from sensetag.tagger.scoring.bootstrap import holm
 
 logger = logging.getLogger(__name__)

@@ -127,7 +127,7 @@ class Ledger:
         return bool(written) and file_digest(output) in written
 
     def output_of(self, key: str) -> Path | None:
-        """Return the output for `key`, if it is as it was written or has since been edited."""
+        """Return the output for `key` if it need not be made again: it is intact, or was edited."""
         values = self._journal.find(key)
         if not values or len(values) < 2:
             return None

@@ -67,7 +67,7 @@ _SHORT_CHARACTERS = 2000
 _SMALL_BYTES = 100_000
 _SAMPLED_FILES = 100
 _COMPRESSION_RATIO = 3
-# Where `where` selects few documents, no more text than this waits for a passage to fill.
+# The most text that waits for a passage to fill, when only some documents are tagged.
 _MAX_SELECTING_CHARACTERS = 8_000_000
 # The memory to allow for each worker of a large model.
 _WORKER_BYTES = 500_000_000
@@ -323,6 +323,7 @@ class Pipeline:
         waiting: deque[Outcome] = deque()
 
         def split_blocks(first_job: Job | Outcome) -> Iterator[Sequence[Sentence]]:
+            """Yield each block's sentences, up to the end of the run or a place to start anew."""
             size = 0
             for job in chain([first_job], jobs):
                 outcome = steps.split(model, job)
@@ -331,6 +332,7 @@ class Pipeline:
                 waiting.append(outcome)
                 yield sentences
                 # Where few documents are selected, blocks would pile up until a passage is full.
+                # A new stream changes no label if it starts between documents, such as rows.
                 size += outcome.size
                 ends_document = not sentences or outcome.content.block.rows
                 if steps.rendering.select and size > _MAX_SELECTING_CHARACTERS and ends_document:
