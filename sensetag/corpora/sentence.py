@@ -11,9 +11,9 @@ from itertools import accumulate, chain, compress, count, repeat
 from operator import itemgetter, sub
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from sensetag.core.containers import Memo
 from sensetag.core.errors import SensetagError
 from sensetag.core.hooks import hook
-from sensetag.core.memo import Memo
 from sensetag.corpora.labels import UNANNOTATED
 from sensetag.corpora.text.offsets import Offsets
 from sensetag.corpora.text.words import word_key

@@ -10,8 +10,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, NamedTuple
 
+from sensetag.core.containers import Spool
 from sensetag.core.files import plain_name
-from sensetag.core.spool import Spool
 
 logger = logging.getLogger(__name__)
 

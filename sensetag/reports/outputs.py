@@ -10,9 +10,9 @@ from typing import IO, Any
 
 import numpy as np
 
+from sensetag.core.containers import Memo
 from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.files import plain_name
-from sensetag.core.memo import Memo
 from sensetag.corpora.document import document_name
 from sensetag.corpora.formats import WRITABLE
 from sensetag.corpora.formats.base import Format

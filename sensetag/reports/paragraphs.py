@@ -7,7 +7,7 @@ from html import escape
 from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
-from sensetag.core.memo import Memo
+from sensetag.core.containers import Memo
 from sensetag.corpora.sentence import Spans
 
 # Among lines longer than this, each line is a paragraph.
