@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import chain
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from sensetag.core import storage
-from sensetag.core.errors import SensetagError
+from sensetag.core.errors import Option, SensetagError
 from sensetag.core.progress import Progress, silent
 from sensetag.corpora.pairs import Pair
 from sensetag.corpora.wordnet.graph import SYNSET_NAME
@@ -110,7 +110,7 @@ class SimilarityModel:
         """
         by_level: dict[str, dict[int, TextPair]] = {}
         for row, pair in enumerate(pairs):
-            if isinstance(pair, str):
+            if isinstance(pair, str | Mapping):
                 raise TypeError("predict() takes pairs of texts, such as [('car', 'automobile')]")
             name, texts = self.route(pair if isinstance(pair, Pair) else Pair(*pair), level)
             by_level.setdefault(name, {})[row] = texts
@@ -140,8 +140,11 @@ class SimilarityModel:
         Word vectors first choose a `shortlist`: by default 1,000 texts, or 200 for a model with an
         encoder, and never fewer than `top`. `progress` is as for `predict`.
         """
-        if isinstance(texts, str):
-            raise TypeError("rank() takes many texts, such as a list of strings")
+        # A mapping would give its keys, and a data frame the names of its columns.
+        if isinstance(texts, str | Mapping) or hasattr(texts, "columns"):
+            raise TypeError("rank() takes many texts, such as a list of strings or one column")
+        if top < 0:
+            raise SensetagError(Option("top"), f" cannot be negative, and is {top}")
         query = clean_text(query, "the query")
         if not query:
             raise SensetagError("the query is empty: give a word, a phrase or a sentence")

@@ -4,8 +4,10 @@ import json
 import shutil
 import sys
 
+import pandas as pd
 import pytest
 
+from sensetag import similarity
 from sensetag.core import storage
 from sensetag.wordspace.indexing import build_index
 from sensetag.wordspace.random_indexing import build_random_space
@@ -157,3 +159,13 @@ def test_a_synset_name_is_not_taken_for_words_in_silence(run):
     assert "write that sense as dog#n#1" in run("similarity", "pair", "cat", "dog.n.01").err
     result = run("similarity", "rank", "dog.n.01", "-", stdin="The cat ran. Mice eat cheese.")
     assert result.err.count("dog#n#1") == 1
+
+
+def test_python_refuses_what_would_give_its_keys_for_texts():
+    model = similarity.load()
+    with pytest.raises(TypeError, match="pairs of texts"):
+        model.predict([{"first": "dog", "second": "cat"}])
+    for texts in ({"id": "dog"}, pd.DataFrame({"text": ["dog"]})):
+        with pytest.raises(TypeError, match="one column"):
+            model.rank("dog", texts)
+    assert model.rank("dog", pd.Series(["cheese", "dog"]), top=1) == [(1, 4)]

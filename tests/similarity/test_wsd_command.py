@@ -192,3 +192,8 @@ def test_the_name_of_the_output_chooses_its_format(run, tmp_path):
         run("wsd", "-", "-m", "en", "-o", tmp_path / name, stdin="cheese")
     assert json.loads((tmp_path / "a.jsonl").read_text())["text"] == "cheese"
     assert b"start,end,text" in gzip.decompress((tmp_path / "a.csv.gz").read_bytes())
+
+
+def test_a_list_of_texts_is_refused_with_advice():
+    with pytest.raises(TypeError, match="call it on each"):
+        list(Disambiguator("en").disambiguate(["The dog barked."]))

@@ -113,6 +113,7 @@ class Disambiguator:
         self, sentences: Iterable[Sentence]
     ) -> Iterator[tuple[Sentence, list[Meaning]]]:
         """Yield each of `sentences`, with the meanings of its words."""
+        sentences = map(_checked, sentences)
         if self.uses_model_senses:
             sentences, to_copy = tee(sentences)
             passages = cut_passages(sentence.with_labels(None) for sentence in to_copy)
@@ -233,6 +234,12 @@ class Disambiguator:
         page = pages[cosines.argmax()]
         key = f"wikipedia:{page.title.replace(' ', '_')}"
         return Meaning(start, end, text, key, None, float(cosines.max()), page.lead)
+
+
+def _checked(sentence: Sentence) -> Sentence:
+    if not isinstance(sentence, Sentence):
+        raise TypeError("give one string or some Sentence objects. For many texts, call it on each")
+    return sentence
 
 
 def _batches_of_stretches(sentences: Iterable[Sentence]) -> Iterator[list[list[Sentence]]]:
