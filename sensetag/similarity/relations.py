@@ -264,7 +264,7 @@ class Relations:
         return widened, _follow(wordnet.antonyms, widened)
 
     def _pos(self, synset: int) -> str:
-        return _POS_OF_SUPERSENSE[self._wordnet.supersenses[synset]]
+        return _POS_OF_SUPERSENSE[int(self._wordnet.supersenses[synset])]
 
 
 def _follow(relation: sparse.csr_array, synsets: Iterable[int]) -> set[int]:

@@ -64,8 +64,8 @@ class WordNet:
     def __init__(self, tables: Tables, stamp: str) -> None:
         self._arrays = tables.arrays
         self._lemma_rows = {lemma: row for row, lemma in enumerate(tables.lists["lemmas"])}
-        # Single items are read several times as fast from these as from arrays.
-        self._lemma_starts = memoryview(self._arrays["lemma_starts"])
+        # A memoryview and a string give single items several times as fast as arrays do.
+        self._lemma_starts = self._arrays["lemma_starts"].data
         self._pos_of_sense = self._arrays["sense_pos"].tobytes().decode()
         self._stamp = stamp
         self._derived: dict[str, Tables] = {}
