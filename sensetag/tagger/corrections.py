@@ -14,9 +14,9 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
+from sensetag.core.containers import Memo
 from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.files import plain_name, read_lines
-from sensetag.core.memo import Memo
 from sensetag.corpora.formats.spreadsheet import Spreadsheet, read_table_or_sheet
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, Chunk, chunks
 from sensetag.corpora.sentence import Sentence

@@ -1,1 +1,0 @@
-from sensetag.core.containers import Memo as Memo  # MOVED
