@@ -19,6 +19,8 @@ from sensetag.core.staging import protect
 app = typer.Typer()
 
 _NUMBERS = re.compile(r"[0-9][0-9,]*")
+# `1,500` and `10,000` would pass for lists of two sizes. `50,100` is one.
+_THOUSANDS = re.compile(r"^[0-9],[0-9]{3}$|,0[0-9]{2}")
 
 
 class _CommandWithLists(TyperCommand):
@@ -27,47 +29,36 @@ class _CommandWithLists(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         with_value = [option for option in self.params if not getattr(option, "is_flag", True)]
         flags_with_value = {flag for option in with_value for flag in option.opts}
-        args = _repeat_system_flag(_repeat_sizes_flag(args), flags_with_value)
-        return super().parse_args(ctx, args)
+        return super().parse_args(ctx, _repeat_list_flags(args, flags_with_value))
 
 
-def _repeat_sizes_flag(words: Sequence[str]) -> list[str]:
-    """Put `--sizes` before each further number that follows it.
+def _repeat_list_flags(words: Sequence[str], flags_with_value: Collection[str]) -> list[str]:
+    """Put a list's flag before each further word that follows it, unless that word is a corpus.
 
-    >>> _repeat_sizes_flag(["--sizes", "10", "20", "train.tsv"])
+    >>> _repeat_list_flags(["--sizes", "10", "20", "train.tsv"], ["--sizes"])
     ['--sizes', '10', '--sizes', '20', 'train.tsv']
     """
-    repeated: list[str] = []
-    for word in words:
-        follows_size = len(repeated) > 1 and repeated[-2] == "--sizes"
-        if follows_size and _NUMBERS.fullmatch(word):
-            repeated.append("--sizes")
-        repeated.append(word)
-    return repeated
-
-
-def _repeat_system_flag(words: Sequence[str], flags_with_value: Collection[str]) -> list[str]:
-    """Put `--system` before each further word that follows it, unless that word is a corpus."""
-    further_systems = []
+    # The flag that each further word of a list needs, by the word's position.
+    flags = {}
     corpora = 0
-    last_flag = None
+    flag = None
     for position, word in enumerate(words):
-        is_value = position > 0 and words[position - 1] in flags_with_value
+        if position > 0 and words[position - 1] in flags_with_value:
+            continue
         if word.startswith("-") and word != "-":
-            last_flag = word
-        elif not is_value and last_flag == "--system":
-            further_systems.append(position)
-        elif not is_value:
-            corpora += 1
-    # The last files among them make up for the corpora that were not given elsewhere.
-    for position in further_systems[::-1]:
-        is_file = words[position] == "-" or Path(words[position]).exists()
-        if is_file and corpora < _corpora_needed(words):
-            further_systems.remove(position)
+            flag = word.partition("=")[0]
+        elif flag == "--system" or (flag == "--sizes" and _NUMBERS.fullmatch(word)):
+            flags[position] = flag
+        else:
             corpora += 1
     repeated = list(words)
-    for position in reversed(further_systems):
-        repeated.insert(position, "--system")
+    for position, flag in reversed(flags.items()):
+        # The last files among the systems make up for the corpora that were not given elsewhere.
+        is_file = words[position] == "-" or Path(words[position]).exists()
+        if flag == "--system" and is_file and corpora < _corpora_needed(words):
+            corpora += 1
+        else:
+            repeated.insert(position, flag)
     return repeated
 
 
@@ -151,6 +142,9 @@ def compare(
     from sensetag.tagger.lexicon import Lexicon
 
     seed_numbers = numbers_in(seeds, "seeds")
+    for size in filter(_THOUSANDS.search, sizes or ()):
+        advice = ": write a size without a comma, as 1500, and several with spaces between them"
+        raise SensetagError(Option("sizes", size), " could be one size or several", advice)
     size_numbers = numbers_in(",".join(sizes or ()), "sizes")
     spaces = _name_spaces(space or ())
     paths = [train, test] if test else [train]

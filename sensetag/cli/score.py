@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sensetag.cli.common import Columns, Encoding, Format, Json
+from sensetag.cli.common import Columns, Encoding, Format, Header, Json
 from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.files import open_output
 from sensetag.corpora.labels import UNANNOTATED
@@ -55,6 +55,7 @@ def score(
     predicted_columns: Annotated[
         str | None, typer.Option(metavar="NAMES", help="What --columns is to GOLD, for PREDICTED.")
     ] = None,
+    header: Header = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score predicted labels against gold ones: accuracy, precision, recall and F."""
@@ -67,9 +68,9 @@ def score(
     if as_json and conlleval:
         problem = " are two ways to print the scores: choose one"
         raise SensetagError(Option("json"), " and ", Option("conlleval"), problem)
-    reading = Reading(format, columns, encoding)
+    reading = Reading(format, columns, encoding, header=header)
     if predicted:
-        predicted_reading = Reading(format, predicted_columns, encoding)
+        predicted_reading = Reading(format, predicted_columns, encoding, header=header)
         aligned = read_two_files(gold, predicted, reading, predicted_reading)
     else:
         aligned = read_one_file(gold, reading)

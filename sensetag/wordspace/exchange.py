@@ -20,8 +20,10 @@ logger = logging.getLogger(__name__)
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _PICKLE_START = b"\x80"
-# A header, a word, and then a byte that no written number has.
-_BINARY_START = re.compile(rb"\d+ \d+\n[^ \t\n]+ [\t -~]{0,7}[^\t\r\n -~]")
+# word2vec's header line, whose group is the number of dimensions, and then the first word.
+_HEADER_AND_WORD = re.compile(rb"\d+ (\d{1,9})\n[^ \t\n]+ ")
+_ENDS_IN_NUMBERS = re.compile(rb"(?:[ \t][-+.,\deE]+){2}\s*$")
+_NOT_TEXT = re.compile(rb"[^\t\r\n -~]")
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 # Case variants share a key, so filling the vocabulary takes more entries than it has words.
 _ENTRIES_PER_WORD = 3
@@ -71,9 +73,22 @@ def _read_vectors(path: Path, max_words: int, encoding: str) -> Iterator[WordVec
         problem = "this is a pickle, which could run code. Save it with save_word2vec_format"
         raise InputError(path, None, problem)
     is_fasttext = head.startswith(_FASTTEXT_MAGIC)
-    if is_fasttext or _BINARY_START.match(head):
+    if is_fasttext or _is_binary_word2vec(head):
         return _read_binary_vectors(path, is_fasttext, max_words, encoding)
     return _read_text_vectors(path, encoding)
+
+
+def _is_binary_word2vec(head: bytes) -> bool:
+    """Return whether a file's first vector is float32 bytes. Both formats have the same header."""
+    start = _HEADER_AND_WORD.match(head)
+    if not start:
+        return False
+    # In `san josé 0.1 0.2`, the bytes after the first space are no ASCII either.
+    first_entry = head.split(b"\n")[1]
+    if _ENDS_IN_NUMBERS.search(first_entry):
+        return False
+    components = min(int(start[1]), 4)
+    return bool(_NOT_TEXT.search(head, start.end(), start.end() + 4 * components))
 
 
 def _read_binary_vectors(

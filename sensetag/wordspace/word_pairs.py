@@ -1,6 +1,8 @@
 """Scores a space against people's ratings of word pairs, such as WordSim-353."""
 
+import logging
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,10 +18,14 @@ from sensetag.corpora.tables import Table, TableKind, read_table
 from sensetag.corpora.text.words import word_key
 from sensetag.wordspace.space import Space
 
+logger = logging.getLogger(__name__)
+
 # These come with gensim.
 NAMED_FILES = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}
 
 _PAIR_TABLE = TableKind(min_columns=3, allows_spaces=True, allows_comments=True)
+_WORD_HEADING = re.compile(r"(word|term|w)[ _]?[12ab]", re.IGNORECASE)
+_RATING_HEADING = re.compile(r"score|rating|similarity|relatedness|mean|gold|human", re.IGNORECASE)
 
 
 class RatedWords(NamedTuple):
@@ -55,6 +61,9 @@ def read_rated_pairs(
     else:
         table = read_table_or_sheet(path, encoding, header, _PAIR_TABLE)
     first_column, second_column, rating_column = _find_columns(table)
+    if len(table.names) > 3:
+        note = "%s: the words are read from columns %d and %d, and the ratings from column %d"
+        logger.info(note, path, first_column + 1, second_column + 1, rating_column + 1)
     pairs = []
     for line, cells in table.rows:
         rating = _parse_number(cells[rating_column])
@@ -65,25 +74,38 @@ def read_rated_pairs(
 
 
 def _find_columns(table: Table) -> tuple[int, int, int]:
-    """Return the first two columns of words, and the first column of numbers after them.
+    """Return the columns of the first words, the second words and the ratings."""
+    columns = [list(filter(None, table.sample_column(n))) for n in range(len(table.names))]
+    text_columns = []
+    number_columns = []
+    for column, cells in enumerate(columns):
+        if share(cells, lambda cell: _parse_number(cell) is not None) >= 0.5:
+            number_columns.append(column)
+        elif cells:
+            text_columns.append(column)
+    problem = "it needs two columns of words, and then one of ratings"
+    if len(text_columns) < 2:
+        raise InputError(table.source, None, problem)
 
-    If there is none, the ratings may come before the words, unless they look like row numbers.
-    """
-    word_columns: list[int] = []
-    leading_ratings = []
-    for column in range(len(table.names)):
-        cells = list(filter(None, table.sample_column(column)))
-        holds_numbers = share(cells, lambda cell: _parse_number(cell) is not None) >= 0.5
-        if holds_numbers and len(word_columns) >= 2:
-            return word_columns[0], word_columns[1], column
-        are_row_numbers = all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
-        if holds_numbers and not are_row_numbers:
-            leading_ratings.append(column)
-        elif cells and not holds_numbers:
-            word_columns.append(column)
-    if len(word_columns) == 2 and len(leading_ratings) == 1:
-        return word_columns[0], word_columns[1], leading_ratings[0]
-    raise InputError(table.source, None, "it needs two columns of words, and then one of ratings")
+    later = [column for column in number_columns if column > text_columns[1]]
+    # Ratings may also come before the words, where row numbers usually stand.
+    earlier = [column for column in number_columns if not _are_row_numbers(columns[column])]
+    named = [column for column in number_columns if _RATING_HEADING.fullmatch(table.names[column])]
+    if not (named or later or len(earlier) == 1):
+        raise InputError(table.source, None, problem)
+    rating = (named or later or earlier)[0]
+
+    def rank_as_words(column: int) -> tuple[bool, bool, int]:
+        # Comments follow the rating, and a column of PoS tags or relations has few values.
+        is_named = bool(_WORD_HEADING.fullmatch(table.names[column]))
+        return is_named, column < rating, len(set(columns[column]))
+
+    first, second = sorted(sorted(text_columns, key=rank_as_words, reverse=True)[:2])
+    return first, second, rating
+
+
+def _are_row_numbers(cells: Sequence[str]) -> bool:
+    return all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
 
 
 def _parse_number(cell: str) -> float | None:

@@ -64,6 +64,9 @@ def test_tables_and_page_come_from_one_run(run, tmp_path):
         (["--system", "linear", "svm"], "there is no system 'svm'"),
         (["--system", "linear", "open-chunker"], "give --lexicon"),
         (["--sizes", "5", "500"], "only 20 to train on"),
+        (["--sizes=5", "500"], "only 20 to train on"),
+        (["--sizes", "1,500"], "one size or several"),
+        (["--sizes", "5", "10,000"], "one size or several"),
         (["--sizes", "few"], "--sizes takes whole numbers"),
         (["--keep", "test"], "is a file"),
         (["--keep", "kept", "--space", "a/b=space", "--space", "a:b=space"], "two systems"),
@@ -102,6 +105,7 @@ def test_folds_and_seeds_give_means_and_spread(run):
     [
         "test --system model same wrong",
         "--system model same wrong test",
+        "--system=model same wrong test",
         "--system model --system same --seed 1 test --system wrong",
         "--system model same wrong closed-chunker train test",
         "train --system model same wrong closed-chunker test",

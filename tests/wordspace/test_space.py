@@ -167,6 +167,20 @@ def test_bad_vectors_are_refused(tmp_path, content, message):
         import_vectors(tmp_path / "v.gz")
 
 
+def test_a_first_key_with_a_space_and_an_accent_is_no_binary_vector(tmp_path):
+    (tmp_path / "v").write_bytes("3 2\nsan josé 0.5 2\ndog 0.3 0.1\ncat 1 1\n".encode())
+    space = import_vectors(tmp_path / "v")
+    assert space.words == ["san_josé", "dog", "cat"]
+    assert space.vectors[0].tolist() == [0.5, 2]
+
+
+@pytest.mark.parametrize("first_byte", b"\n\r\t 1")
+def test_a_binary_vector_may_start_with_any_byte(tmp_path, first_byte):
+    vector = bytes([first_byte]) + b"\x99\x19\x3f" + np.float32(2).tobytes()
+    (tmp_path / "v").write_bytes(b"1 2\ncat " + vector)
+    assert import_vectors(tmp_path / "v").vectors.tobytes() == vector
+
+
 def test_evaluation_agrees_with_gensim(tmp_path, run):
     words = sorted({word.lower() for pair in read_rated_pairs("wordsim353") for word in pair[:2]})
     space = random_space(words[:300])
@@ -190,6 +204,9 @@ def test_evaluation_agrees_with_gensim(tmp_path, run):
         "cat  dog 7.5\nsun\tmoon 3\n",
         "word1\tword2\tPOS\tSimLex999\tconc\ncat\tdog\tN\t7.5\t1\nsun\tmoon\tN\t3\t2\n",
         "id,score,a,b\n1,7.5,cat,dog\n2,3,sun,moon\n",
+        "a,pos1,b,pos2,score\ncat,noun,dog,noun,7.5\nsun,noun,moon,noun,3\n",
+        "s\tcat\tdog\t7.5\ns\tsun\tmoon\t3\n",
+        "id,word1,word2,raters,score\np1,cat,dog,10,7.5\np2,sun,moon,12,3\n",
         ",a,b,score\n0,cat,dog,7.5\n1,sun,moon,3\n",
     ],
 )

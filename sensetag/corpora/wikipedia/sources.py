@@ -49,8 +49,10 @@ _HEAD_BYTES = 4096
 _CHECKSUMS = re.compile(r"([0-9a-f]{32,128} [ *]?\S|(MD5|SHA\d+) ?\(.+\) ?= [0-9a-f]{32})")
 _DUMP = re.compile(r"<mediawiki[\s>]|\A(<\?xml[^>]*>\s*)?(<\w+>\s*)?<page>\s*<title>")
 _EXTRACTED = re.compile(r"^\s?<doc .*title=", re.MULTILINE)
-_JSON_ARTICLE = re.compile(r'^\{[^{\n]*"text"\s*:', re.MULTILINE | re.IGNORECASE)
+# A line that ends in a comma or an opening bracket is part of a longer JSON value.
+_JSON_ARTICLE = re.compile(r'(?im)^(?!.*[,{\[] *\r?\n)\{[^{\n]*"text"\s*:(?!\s*\[)')
 
+_DOC_TAG = re.compile(r"""\s*<doc (?:.*?["']\s*>|.*)""")
 _DOC_TITLE = re.compile(r' title="(.*?)"(?: \w+="|\s*>\s*$)')
 _EXTRACTOR_PLACEHOLDER = re.compile(r"\b(?:formula|codice)_\d+|(?:Section|BULLET)::::")
 _MAX_LIST_CHARACTERS = 100_000
@@ -72,7 +74,10 @@ def read_documents(paths: Paths, encoding: str = "utf-8") -> Iterator[Article]:
 
 
 class PageReader:
-    """Reads the pages of some files and folders in order, and counts the bytes read so far."""
+    """Reads the pages of some files and folders in order, and counts the bytes read so far.
+
+    `excluded_folders` are passed over within those folders: the index may be written there.
+    """
 
     def __init__(
         self, paths: Paths, reading: Reading | None = None, excluded_folders: Sequence[Path] = ()
@@ -111,6 +116,7 @@ class PageReader:
     def _split_file(
         self, stream: BufferedReader, file: Path, workers: Workers
     ) -> Iterator[UnparsedPage]:
+        """Yield a file's pages. The three sources that can be huge are parsed by the workers."""
         source = str(file)
         head = stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]
         # The marks of every format are ASCII, which this recovers from any encoding.
@@ -161,9 +167,7 @@ def _find_files(paths: Sequence[Path], excluded_folders: Sequence[Path]) -> list
 def _readable_files(folder: Path, excluded_folders: Sequence[Path]) -> list[Path]:
     readable = []
     others = []
-    for file in files_under(folder):
-        if not file.is_file() or any(map(file.resolve().is_relative_to, excluded_folders)):
-            continue
+    for file in filter(Path.is_file, files_under(folder, excluded_folders)):
         suffix = plain_name(file).suffix.lower()
         has_known_suffix = suffix in _FORMAT_SUFFIXES or _OTHER_SUFFIX.fullmatch(suffix)
         if has_known_suffix and not _COMPANION.fullmatch(file.name):
@@ -186,15 +190,18 @@ def _split_extracted(blocks: Iterable[str], source: str) -> Iterator[UnparsedPag
     body: list[str] = []
     size = 0
     for number, line in split_lines(blocks, source):
-        if line.lstrip().startswith("<doc "):
+        tag = _DOC_TAG.match(line)
+        if tag:
             if first_line:
                 yield SkippedPage(source, first_line, title, "it has no closing </doc>")
-            found = _DOC_TITLE.search(line[:2000])
+            found = _DOC_TITLE.search(tag[0][:2000])
             title = tidy_name(unescape(found[1])) if found else f"line {number}"
             first_line = number
             body = []
             size = 0
-        elif first_line:
+            # Other tools put the text, or all of the element, on the tag's line.
+            line = line[tag.end() :]
+        if first_line and line:
             size += len(line) + 1
             if size <= MAX_PAGE_BYTES:
                 body.append(line)
@@ -243,7 +250,9 @@ def _parse_json(page: RawPage) -> ParsedPage:
     if not isinstance(fields.get("text"), str):
         return page.skip('the object has no "text" that is a string')
     categories = fields.get("categories") or fields.get("category") or []
-    if not isinstance(categories, list):
+    if isinstance(categories, str):
+        categories = list(_split_categories(categories))
+    elif not isinstance(categories, list):
         categories = [categories]
     if not all(isinstance(category, str | int) for category in categories):
         return page.skip('"categories" is not a list of strings')
@@ -274,7 +283,7 @@ def _split_document(document: Document, text_parts: Iterable[str]) -> Iterator[R
     title = cells.get("title") or f"{plain_name(document.source).stem} {document.name or ''}"
     title = tidy_name(title.encode(errors="replace").decode())
     categories = _split_categories(cells.get("categories") or cells.get("category") or "")
-    # The first line of a page's data lists its categories.
+    # The categories are the first line of a page's data, so that its fingerprint covers them.
     first_line = "\t".join(categories).encode() + b"\n"
 
     def raw_page(text: bytearray, page_title: str) -> RawPage:

@@ -15,6 +15,7 @@ from sensetag.core.errors import Option, SensetagError
 from sensetag.corpora.labels import UNANNOTATED, Chunk, chunks
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.text.words import word_key
+from sensetag.tagger.arguments import label_lists
 from sensetag.tagger.comparison.runs import Run
 from sensetag.tagger.model import Model
 from sensetag.tagger.scoring import Evaluation, SpanCounts, count_spans, first_tokens, score
@@ -182,7 +183,8 @@ class Experiment:
         dimsum: bool,
     ) -> Experiment:
         """Check the test corpus, and divide it. With `fold_count` it is also `training`."""
-        gold = [list(sentence.labels or [UNANNOTATED] * len(sentence)) for sentence in test]
+        labels = (sentence.labels or [UNANNOTATED] * len(sentence) for sentence in test)
+        gold = list(label_lists(labels, "test"))
         if dimsum:
             gold = list(map(first_tokens, gold))
         if not any(map(chunks, gold)):

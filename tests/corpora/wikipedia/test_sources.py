@@ -206,3 +206,20 @@ def test_any_format_gives_its_documents_as_pages(read, name, content, title):
 def test_a_table_may_give_categories(read, cell):
     (article,) = read(f"Categories,text\n{cell},Dogs bark at night.", "a.csv")
     assert article == Article("a row 1", "Dogs bark at night.", ("Pets", "Noise"))
+
+
+def test_a_doc_element_may_have_text_on_the_line_of_its_tag(read):
+    content = '<doc title="A">Dogs bark.</doc>\n<doc id="2" title="B">Cats\npurr.\n</doc>\n'
+    assert read(content) == [Article("A", "Dogs bark."), Article("B", "Cats\npurr.")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"title": "A", "text": "Dogs bark at the moon.", "categories": "Pets; Dogs"}\n',
+        '{"title": "A", "text": "Dogs bark at the moon.",\n "categories": ["Pets", "Dogs"]}\n',
+        '[{"title": "A", "text": "Dogs bark at the moon.", "categories": "Pets; Dogs"}]',
+    ],
+)
+def test_the_layout_of_json_does_not_change_an_article(read, content):
+    assert read(content, "a.json") == [Article("A", "Dogs bark at the moon.", ("Pets", "Dogs"))]
