@@ -15,10 +15,9 @@ from typing import Any, NamedTuple
 
 from sensetag.core.errors import printable
 from sensetag.reports.charts import GROUP_COLOURS, Chart, Mark, Row, round_ticks
-from sensetag.reports.mistakes import Mistakes
 from sensetag.reports.pages import note_quoting, render
 from sensetag.reports.result_table import Cell, ResultTable
-from sensetag.reports.score_report import DIMSUM_NOTE
+from sensetag.reports.score_report import DIMSUM_NOTE, Mistakes
 from sensetag.tagger.comparison.experiment import (
     Comparison,
     CurvePoint,
@@ -79,6 +78,7 @@ def comparison_page(comparison: Comparison, title: str) -> Iterator[str]:
 
 
 def _mistakes(comparison: Comparison, result: RunResult) -> Mistakes:
+    # An evaluation gives the labels as they count: confined to its classes, with no alternatives.
     evaluation = Evaluation(result.scores.confined_to)
     mistakes = Mistakes()
     counted = map(evaluation.add, comparison.gold, result.predicted)

@@ -138,7 +138,7 @@ class _GrowingArrays:
         self._journal = journal
 
     def stored_fingerprints(self) -> list[str]:
-        """Return those of an earlier run's batches, up to the first that was not written whole."""
+        """Return the fingerprints of an earlier run's batches, as far as they are whole."""
         fingerprints = []
         starts = dict.fromkeys(ARRAY_TYPES, 0)
         for key, ends, checksum in self._journal.entries:
@@ -234,8 +234,10 @@ def _index_pages(
             fault = error
 
     total_bytes = reader.total_bytes or None
+    # A fault is held back, so that the pages before it are stored first.
     batches = _batch_pages(pages_before_fault(), reader)
     stored = arrays.stored_fingerprints()
+    # Pass over the batches that an earlier run has stored from the same input.
     unchanged = 0
     for stored_fingerprint, batch in zip(stored, batches, strict=False):
         if batch.fingerprint != stored_fingerprint:
@@ -346,7 +348,7 @@ class Numbering:
             self.number(names)
 
     def number(self, names: Sequence[str]) -> tuple[NDArray[np.uint32], list[str]]:
-        """Return the numbers of some distinct names, and those of the names that are new."""
+        """Return the numbers of some distinct names, and the names that were new."""
         hashes = np.fromiter(map(hash, names), np.int64, len(names))
         numbers = np.empty(len(names), np.uint32)
         unknown = np.argsort(hashes)

@@ -45,10 +45,13 @@ class SearchEngine:
     """
 
     def __init__(
-        self, index_hash: str, name: Path, read_articles: Callable[[], Iterable[ArticleSummary]]
+        self,
+        index_hash: str,
+        index_folder: Path,
+        read_articles: Callable[[], Iterable[ArticleSummary]],
     ) -> None:
         def build(folder: Path) -> None:
-            logger.info("Preparing to search %s. This is done once", name)
+            logger.info("Preparing to search %s. This is done once", index_folder)
             _write_whoosh_index(read_articles(), folder)
 
         key = f"search {index_hash} {__version__}"

@@ -109,7 +109,7 @@ def build_window_space(
 
 
 class _MemoryBudget(NamedTuple):
-    """The most processes that count, cells of counts in memory, and threads of the SVD."""
+    """Upper bounds on the counting processes, the matrix cells in memory and the SVD's threads."""
 
     processes: int
     held_cells: int
@@ -168,6 +168,7 @@ class Cooccurrences:
         self._merged_bytes = {band.start: 0 for band in self.bands}
 
     def add(self, counts: sparse.csr_array) -> None:
+        """Add counts of shape (words, words) to the files."""
         for band in self.bands:
             addend = counts[band]
             self.row_totals[band] += addend @ np.ones(self.size)

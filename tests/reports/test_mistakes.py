@@ -1,4 +1,4 @@
-from sensetag.reports.mistakes import NO_SPAN, Mistakes
+from sensetag.reports.score_report import NO_SPAN, Mistakes
 
 
 def test_a_wrong_boundary_is_a_missed_span_and_a_false_one():

@@ -48,7 +48,7 @@ _COMPANION = re.compile(r"dump(status|runinfo)\.\w+|README|LICEN[CS]E|COPYING")
 _HEAD_BYTES = 4096
 _CHECKSUMS = re.compile(r"([0-9a-f]{32,128} [ *]?\S|(MD5|SHA\d+) ?\(.+\) ?= [0-9a-f]{32})")
 _DUMP = re.compile(r"<mediawiki[\s>]|\A(<\?xml[^>]*>\s*)?(<\w+>\s*)?<page>\s*<title>")
-_EXTRACTED = re.compile(r"^\s?<doc .*title=", re.MULTILINE)
+_WIKIEXTRACTOR_DOC = re.compile(r"^\s?<doc .*title=", re.MULTILINE)
 # A line that ends in a comma or an opening bracket is part of a longer JSON value.
 _JSON_ARTICLE = re.compile(r'(?im)^(?!.*[,{\[] *\r?\n)\{[^{\n]*"text"\s*:(?!\s*\[)')
 
@@ -130,7 +130,7 @@ class PageReader:
         if start.startswith("<") and _DUMP.search(start):
             xml = decompress(stream, workers) if encoding == "utf-8" else map(str.encode, blocks)
             yield from split_dump(xml, source)
-        elif _EXTRACTED.search(start):
+        elif _WIKIEXTRACTOR_DOC.search(start):
             yield from _split_extracted(blocks, source)
         elif start.startswith("{") and _JSON_ARTICLE.search(start) and not is_layout_given:
             yield from _split_json_lines(blocks, source)

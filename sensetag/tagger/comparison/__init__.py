@@ -107,8 +107,8 @@ def compare(
     seed_list = _list_seeds(seeds, seed)
     size_list = _list_sizes(sizes)
     systems = [systems] if isinstance(systems, SystemArgument) else list(systems)
-    names = [system for system in systems if isinstance(system, str) and system in TRAINABLE]
-    needs_training = bool(names) or not (systems or predictions)
+    to_train = [system for system in systems if isinstance(system, str) and system in TRAINABLE]
+    needs_training = bool(to_train) or not (systems or predictions)
     if folds and test is not None:
         problem = " divides one corpus: leave out the test corpus, or "
         raise SensetagError(Option("folds"), problem, Option("folds"))
@@ -124,7 +124,7 @@ def compare(
     with guarding_inputs():
         given = _GivenSystems(test, Reading(encoding=encoding, header=header))
         for system in systems:
-            if system not in names:
+            if system not in to_train:
                 given.add_system(system)
         for name, labels in named(predictions, "predictions").items():
             given.add_predictions(name, labels)
@@ -139,7 +139,7 @@ def compare(
         runs: list[Run] = []
         notes: list[str] = []
         if needs_training:
-            runs, notes = resources.choose_runs(names, training, test, ablate)
+            runs, notes = resources.choose_runs(to_train, training, test, ablate)
         _check_names([*(run.name for run in runs), *given.labels])
         trainer = _TrialRunner(experiment, resources, seed_list, keep, progress)
         results, curve = trainer.train_all(runs, size_list)
@@ -147,7 +147,7 @@ def compare(
     for name, labels in given.labels.items():
         trials = [experiment.trial(None, labels)]
         results.append(RunResult(Run(name, is_given=True), trials, experiment.folds))
-    return _conclude(experiment, results, curve, samples, seed, notes)
+    return _test_results(experiment, results, curve, samples, seed, notes)
 
 
 def _list_seeds(seeds: int | Sequence[int], first: int) -> list[int]:
@@ -273,11 +273,8 @@ class _TrialRunner:
         depends_on_seed = job.size or TRAINABLE[job.run.system].is_seeded
         return self.seeds if depends_on_seed else self.seeds[:1]
 
-    def _conditions(self, size: int | None, seed: int) -> Experiment:
-        return self.experiment.sampled(size, seed) if size else self.experiment
-
     def _trial(self, job: _Job, seed: int) -> Trial:
-        experiment = self._conditions(job.size, seed)
+        experiment = self.experiment.sampled(job.size, seed)
         folders = self._folders(job, seed)
 
         def train_each_fold() -> Iterator[Model]:
@@ -302,7 +299,7 @@ class _TrialRunner:
         training_sets = [
             sentences
             for seed in self.seeds
-            for sentences in self._conditions(size, seed).training_sets
+            for sentences in self.experiment.sampled(size, seed).training_sets
         ]
         return CurvePoint(
             sentences=round(fmean(map(len, training_sets))),
@@ -339,7 +336,7 @@ class _TrialRunner:
             storage.check_target(folder, KIND, Option("keep"))
 
 
-def _conclude(
+def _test_results(
     experiment: Experiment,
     results: Sequence[RunResult],
     curve: list[CurvePoint],
@@ -403,6 +400,7 @@ def _pair_with_controls(results: Sequence[RunResult]) -> list[tuple[RunResult, R
 
 
 def _are_compared(earlier: Run, later: Run) -> bool:
+    """Return whether two runs are tested. An ablated run is tested only against its whole run."""
     if later.without:
         return earlier == replace(later, without=None)
     return not earlier.without

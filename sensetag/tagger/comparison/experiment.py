@@ -27,7 +27,6 @@ _MIN_DOCUMENTS = 10
 # The positions of some sentences in the test corpus.
 Positions = Sequence[int]
 LabelLists = list[list[str]]
-RunPair = tuple[str, str]
 
 
 class Spread(NamedTuple):
@@ -87,7 +86,7 @@ class RunResult:
 
     @property
     def f1(self) -> float:
-        """The mean over the seeds."""
+        """The mean F over the seeds."""
         return fmean(self.f1_by_seed)
 
     @property
@@ -96,13 +95,13 @@ class RunResult:
 
     @property
     def f1_by_fold(self) -> list[float]:
-        """Each is a mean over the seeds."""
+        """The F of each fold, as a mean over the seeds."""
         by_trial = (trial.counts_in(self.folds) for trial in self.trials)
         return [fmean(counts.f1 for counts in fold) for fold in zip(*by_trial, strict=True)]
 
     @property
     def spread(self) -> dict[str, Spread]:
-        """Of F over `folds` and over `seeds`, where there are several."""
+        """The spread of F over `folds` and over `seeds`, where there are several."""
         return {
             over: Spread(len(values), fmean(values), stdev(values), min(values), max(values))
             for over, values in {"folds": self.f1_by_fold, "seeds": self.f1_by_seed}.items()
@@ -147,7 +146,7 @@ class Comparison:
     gold: LabelLists = field(repr=False)
     results: list[RunResult]
     ablations: list[RunResult]
-    differences: dict[RunPair, F1Difference]
+    differences: dict[tuple[str, str], F1Difference]
     space_effects: list[SpaceEffect]
     curve: list[CurvePoint]
     samples: int
@@ -189,6 +188,7 @@ class Experiment:
             gold = list(map(first_tokens, gold))
         if not any(map(chunks, gold)):
             raise SensetagError("the test corpus has no labelled span: give one with gold labels")
+        # Scoring the gold labels against themselves chooses the classes, and checks their names.
         chosen_classes = score(gold, gold, classes=classes).confined_to
         if not fold_count:
             return cls(test, gold, chosen_classes, dimsum, [range(len(test))], [training])
@@ -203,10 +203,10 @@ class Experiment:
             raise SensetagError("a fold has no labelled span to score: lower ", Option("folds"))
         return experiment
 
-    def sampled(self, size: int, seed: int) -> Experiment:
+    def sampled(self, size: int | None, seed: int) -> Experiment:
         """Return the experiment with only `size` random sentences of each training set.
 
-        Under one seed, a larger sample holds all the smaller ones.
+        Under one seed, a larger sample holds all the smaller ones. With no `size`, it holds all.
         """
         samples = []
         for sentences in self.training_sets:
