@@ -22,7 +22,7 @@ from sensetag.analysis.counts import Passage
 from sensetag.analysis.design import Design
 from sensetag.analysis.groups import Grouping, Part
 from sensetag.analysis.keyness import Keyness, Trend
-from sensetag.analysis.statistics import LEVEL, Sums, log_likelihood, p_values
+from sensetag.analysis.statistics import LEVEL, log_likelihood, p_values, sum_sides
 from sensetag.analysis.units import MIN_UNITS
 from sensetag.tagger.scoring.bootstrap import holm
 
@@ -55,9 +55,9 @@ def shuffle_documents(counts, sizes, generator):
     spans = counts.spans[chosen].astype(float)
     spans = spans[:, spans.any(axis=0)]
     words = counts.words[chosen]
-    groups = Sums.of(spans.T, words, np.repeat([0, 1], sizes))
-    ours = p_values(groups, groups.rest())[0]
-    by_words = stats.chi2.sf(log_likelihood(groups, groups.rest())[0], 1)
+    sides = sum_sides(spans.T, words, np.repeat([0, 1], sizes))
+    ours = p_values(*sides)[0]
+    by_words = stats.chi2.sf(log_likelihood(*sides)[0], 1)
     rates = np.split(spans / words[:, None], [sizes[0]])
     moments = [each for side in rates for each in (side.mean(0), side.std(0, ddof=1), len(side))]
     welch = stats.ttest_ind_from_stats(*moments, equal_var=False).pvalue

@@ -117,21 +117,36 @@ class Places:
             for source, parts in zip(sources, paths, strict=True):
                 self._paths[source] = (parts, shared)
         depth = max((len(parts) - shared for parts, shared in self._paths.values()), default=1)
-        self.columns = ["folder", *(f"folder{level}" for level in range(1, depth)), "file"]
+        self._levels = [f"folder{level}" for level in range(1, depth)]
+        self.columns = ["folder", *self._levels, "file"]
         self._values: dict[str, dict[str, str]] = {}
 
+    def is_level(self, column: str) -> bool:
+        return name_key(column) in self._levels
+
+    def paths(self, column: str) -> dict[str, PurePath]:
+        """Return each source's file or folder in one of `columns`."""
+        paths = {}
+        for source, (parts, shared) in self._paths.items():
+            if column == "folder":
+                parts = parts[:-1]
+            elif column != "file":
+                parts = parts[: shared + int(column.removeprefix("folder"))]
+            paths[source] = PurePath(*parts)
+        return paths
+
     def values(self, column: str) -> dict[str, str]:
-        """Return each source's value in one of `columns`, with no needless folders."""
+        """Return each source's value in one of `columns`, with no needless folders.
+
+        At a level, the value is the name alone, so that `a/1990` and `b/1990` are one group.
+        """
         if column not in self._values:
-            paths = {}
-            for source, (parts, shared) in self._paths.items():
-                if column == "folder":
-                    parts = parts[:-1]
-                elif column != "file":
-                    parts = parts[: shared + int(column.removeprefix("folder"))]
-                paths[source] = str(Path(*parts))
-            names = short_names(set(paths.values()))
-            self._values[column] = {source: names[path] for source, path in paths.items()}
+            paths = self.paths(column)
+            if self.is_level(column):
+                self._values[column] = {source: path.name for source, path in paths.items()}
+            else:
+                names = short_names(map(str, paths.values()))
+                self._values[column] = {source: names[str(path)] for source, path in paths.items()}
         return self._values[column]
 
     def shorten(self, document: str) -> str:

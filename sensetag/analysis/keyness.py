@@ -16,7 +16,7 @@ from sensetag.analysis.concordance import Quotations
 from sensetag.analysis.counts import Passage, Tally, per_thousand
 from sensetag.analysis.design import require_number
 from sensetag.analysis.groups import DOCUMENT, NO_VALUE, Group, Grouping, Part, group_name, in_order
-from sensetag.analysis.statistics import LEVEL, Sums, Values
+from sensetag.analysis.statistics import LEVEL, Values
 from sensetag.analysis.units import (
     MIN_UNITS,
     AlongTrend,
@@ -127,9 +127,13 @@ class _Analysis:
             lack = "number" if self._grouping.design.trend else "group"
             self._note(f"Documents left out for having no words or no {lack}: {left_out:,}.")
 
-    def _choose_unit(self, layout: Layout) -> Column:
+    def _choose_unit(self, *layouts: Layout) -> Column:
+        """Return the unit under the first layout that gives a column, or else the documents."""
         wanted = self._grouping.design.unit
-        unit, too_small = choose_unit(self._table, layout, wanted)
+        for layout in layouts:
+            unit, too_small = choose_unit(self._table, layout, wanted)
+            if unit.name != DOCUMENT:
+                break
         if unit.name != DOCUMENT:
             reason = "" if wanted else ", since texts that share one are not independent"
             sentence = f"The unit of the test is {unit.name!r}, with {unit.size:,} values{reason}."
@@ -225,8 +229,8 @@ class Keyness(_Analysis):
         if unit.name != DOCUMENT and len(first_rows) > unit.size:
             self._note(f"A value of {unit.name!r} that is in several groups is a unit in each.")
         counts = (self._table.counts(supersense, units) for supersense in self._classes)
-        target = Sums.of(counts, self._table.words(units), groups[first_rows])
-        reference = target.rest()
+        unit_words = self._table.words(units)
+        target, reference = statistics.sum_sides(counts, unit_words, groups[first_rows])
         ratios = statistics.log_ratio(target, reference)
         margins = statistics.log_ratio_margin(target, reference)
         strengths = statistics.log_likelihood(target, reference)
@@ -324,7 +328,10 @@ class Trend(_Analysis):
         self.courses: dict[str, Course] = {}
         x, self.halves = self._read(blocks)
         self.total = Tally.sum(self.halves.values())
-        unit = self._choose_unit(AlongTrend(self.column, x))
+        # Five values on each side of the middle are best, but five in all still allow a test.
+        unit = self._choose_unit(
+            AlongTrend(self.column, x, 2 * MIN_UNITS), AlongTrend(self.column, x, MIN_UNITS)
+        )
         counts = self.total.counts()
         self.rows = list(self._fit([name for name in classes if counts[name]], x, unit))
         self.rows.sort(key=lambda row: (row.p or 0, -row.count))

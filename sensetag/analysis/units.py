@@ -17,11 +17,13 @@ from sensetag.analysis.groups import DOCUMENT, Grouping, Part
 from sensetag.analysis.statistics import Values
 from sensetag.core.arrays import Integers
 from sensetag.corpora.document import source_name
+from sensetag.corpora.table_shape import MISSING
 
 # The fewest units on each side of a test.
 MIN_UNITS = 5
 
-# So that one value in several groups, such as `anonymous`, does not rule a column out.
+# The share of a group's rows whose value must be in no other group. It is under 1, so that a few
+# texts by `anonymous` do not rule a column out.
 _MIN_NESTED_SHARE = 0.8
 _NO_CODE = 0
 
@@ -79,7 +81,8 @@ class CountTable:
             if len(codes) < row:
                 codes.extend([_NO_CODE] * (row - len(codes)))
             if len(codes) == row:
-                codes.append(hash(name_key(cell)) if cell.strip() else _NO_CODE)
+                value = name_key(cell)
+                codes.append(_NO_CODE if value in MISSING else hash(value))
 
     def words(self, units: Integers) -> Values:
         """Return the words of each unit. `units` has the unit of each row."""
@@ -100,8 +103,8 @@ class CountTable:
         places = self._grouping.places
         for name in places.columns:
             if name not in self._columns:
-                values = places.values(name)
-                codes_by_source = np.array([hash(values[source_name(x)]) for x in self._sources])
+                paths = places.paths(name)
+                codes_by_source = np.array([hash(paths[source_name(x)]) for x in self._sources])
                 yield self._column(name, codes_by_source[self._source_of_row])
 
     def _column(self, name: str, codes: Integers) -> Column:
@@ -125,16 +128,21 @@ class InGroups(NamedTuple):
     groups: Integers
 
     def nests(self, column: Column) -> bool:
-        values, groups = self._pairs(column)
-        is_in_one_group = np.bincount(values)[values] == 1
-        sizes = np.bincount(groups)
-        is_nested = np.bincount(groups, is_in_one_group) >= _MIN_NESTED_SHARE * sizes
+        values = column.values[column.is_filled]
+        groups = self.groups[column.is_filled]
+        pair_values, pair_groups = self._pairs(column)
+        is_in_one_group = np.bincount(pair_values)[values] == 1
+        is_nested = np.bincount(groups, is_in_one_group) >= _MIN_NESTED_SHARE * np.bincount(groups)
         # A column with one value in each group says no more than the groups do.
-        return bool(is_nested.all() and sizes.max(initial=0) > 1)
+        return bool(is_nested.all() and np.bincount(pair_groups).max(initial=0) > 1)
 
     def has_enough(self, column: Column) -> bool:
-        sizes = np.bincount(self._pairs(column)[1])
-        return bool((np.minimum(sizes, sizes.sum() - sizes) >= MIN_UNITS).any())
+        """Count the filled cells' values, and the documents of a group that lacks the column."""
+        has_column = np.bincount(self.groups, column.is_filled) > 0
+        counted = column._replace(is_filled=column.is_filled | ~has_column[self.groups])
+        sizes = np.bincount(self._pairs(counted)[1])
+        is_enough = np.minimum(sizes, sizes.sum() - sizes) >= MIN_UNITS
+        return bool(is_enough[has_column].any())
 
     def _pairs(self, column: Column) -> tuple[Integers, Integers]:
         """Return the value and the group of each distinct pair of them, in the filled cells."""
@@ -144,10 +152,11 @@ class InGroups(NamedTuple):
 
 
 class AlongTrend(NamedTuple):
-    """`x` has each row's number in the column `name`."""
+    """`x` has each row's number in the column `name`. A unit needs `min_values` values."""
 
     name: str
     x: Values
+    min_values: int
 
     def nests(self, column: Column) -> bool:
         """Return whether `x` varies less than half as much within a value as it does overall."""
@@ -158,7 +167,7 @@ class AlongTrend(NamedTuple):
         return bool(scatter_within < (len(self.x) - column.size) * self.x.var() / 2)
 
     def has_enough(self, column: Column) -> bool:
-        return len(np.unique(column.values[column.is_filled])) >= 2 * MIN_UNITS
+        return len(np.unique(column.values[column.is_filled])) >= self.min_values
 
 
 def choose_unit(table: CountTable, layout: Layout, wanted: str | None) -> tuple[Column, list[str]]:

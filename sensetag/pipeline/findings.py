@@ -314,6 +314,9 @@ class Study:
             else:
                 method.append(f"some texts left out by {condition.column}")
                 command = ()
+            # `concordance` would count the levels from the folder that holds both collections.
+            if len(self._collections) == 2 and self._grouping.places.is_level(condition.column):
+                command = ()
         return FindingPage(self._texts.title, "; ".join(method), self._grouping, command)
 
 

@@ -80,10 +80,28 @@ def test_a_column_with_under_five_values_on_a_side_is_passed_over(barking, posts
 def test_empty_cells_and_one_value_on_both_sides_keep_the_unit(barking, posts):
     authors = posts.author.copy()
     authors[[0, 83]] = "anonymous"
-    authors[[1, 2]] = ""
+    authors[[1, 2]] = ["", "N/A"]
     authors[3] = "AUTHOR  0"
     row = barking(posts.assign(author=authors), by="side")
     assert (row["unit"], row["target_units"], row["reference_units"]) == ("author", 10, 8)
+
+
+def test_a_column_whose_commonest_value_is_on_both_sides_is_no_unit(barking, posts):
+    votes = np.where(posts.id % 4, 0, posts.id)
+    assert barking(posts[["side", "text"]].assign(votes=votes), by="side")["unit"] == "document"
+
+
+def test_a_column_that_only_one_side_has_is_its_unit(barking, posts):
+    target = posts[posts.side == "a"][["author", "text"]]
+    reference = posts[posts.side == "b"][["text"]]
+    row = barking(target, reference)
+    assert (row["unit"], row["target_units"], row["reference_units"]) == ("author", 7, 42)
+    assert barking(reference, target)["p"] == row["p"]
+
+
+def test_a_trend_over_few_authors_is_not_tested_over_their_documents(barking, posts):
+    row = barking(posts[posts.side == "a"].drop(columns="book"), trend="year")
+    assert (row["unit"], row["units"]) == ("author", 7)
 
 
 @pytest.mark.parametrize(("inner", "unit"), [("", "folder"), ("{book}", "folder2")])
@@ -97,6 +115,19 @@ def test_a_level_of_folders_is_a_unit(barking, posts, tmp_path, inner, unit):
     by_level = barking(tmp_path, by="folder1")
     assert (by_level["unit"], by_level["p"]) == (unit, expected["p"])
     assert barking(tmp_path / "a", tmp_path / "b")["p"] == expected["p"]
+
+
+def test_folders_of_one_name_at_a_level_are_one_group(barking, posts, tmp_path):
+    for row in posts.itertuples():
+        folder = tmp_path / row.side / str(1990 + row.weekday)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{row.id}.txt").write_text(row.text)
+    row = barking(tmp_path, by="folder2")
+    assert row["target"].isdigit()
+    assert row["target_documents"] == AUTHORS
+    assert barking(tmp_path, trend="folder2")["documents"] == len(posts)
+    row = barking(tmp_path / "a", tmp_path / "b", where="folder1=1990")
+    assert (row["target_documents"], row["reference_documents"]) == (7, 7)
 
 
 def test_the_speakers_of_two_single_documents_are_units(barking, tmp_path):
