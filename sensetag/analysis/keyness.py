@@ -238,7 +238,8 @@ class Keyness(_Analysis):
 
         names = list(self.tallies)
         self._note_small_groups(unit.name, dict(zip(names, target.units[:, 0], strict=True)))
-        documents = np.bincount(groups[split_units(self._table.documents(), groups)[1]]).tolist()
+        _, document_rows = split_units(self._table.documents(), groups)
+        documents = np.bincount(groups[document_rows]).tolist()
         all_lemmas = self.total.lemmas()
         is_pair = len(names) == 2
         for group, name in enumerate(names[:1] if is_pair else names):

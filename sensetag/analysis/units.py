@@ -6,7 +6,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from operator import itemgetter
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -112,22 +112,13 @@ class CountTable:
         return Column(name, renumber(np.where(is_filled, codes, self._documents)), is_filled)
 
 
-class Layout(Protocol):
-    """Where the rows lie: in groups, or along a trend."""
-
-    def nests(self, column: Column) -> bool:
-        """Return whether each value of the column lies within a group, or a stretch of a trend."""
-
-    def has_enough(self, column: Column) -> bool:
-        """Return whether the column has enough values for a test."""
-
-
 class InGroups(NamedTuple):
-    """`groups` has the number of each row's group."""
+    """Where the rows of a comparison lie. `groups` has the number of each row's group."""
 
     groups: Integers
 
     def nests(self, column: Column) -> bool:
+        """Return whether nearly all rows of each group have a value that no other group has."""
         values = column.values[column.is_filled]
         groups = self.groups[column.is_filled]
         pair_values, pair_groups = self._pairs(column)
@@ -137,7 +128,10 @@ class InGroups(NamedTuple):
         return bool(is_nested.all() and np.bincount(pair_groups).max(initial=0) > 1)
 
     def has_enough(self, column: Column) -> bool:
-        """Count the filled cells' values, and the documents of a group that lacks the column."""
+        """Return whether a group and the rest each have enough values for a test.
+
+        Empty cells do not count, except in a group that lacks the column altogether.
+        """
         has_column = np.bincount(self.groups, column.is_filled) > 0
         counted = column._replace(is_filled=column.is_filled | ~has_column[self.groups])
         sizes = np.bincount(self._pairs(counted)[1])
@@ -152,7 +146,7 @@ class InGroups(NamedTuple):
 
 
 class AlongTrend(NamedTuple):
-    """`x` has each row's number in the column `name`. A unit needs `min_values` values."""
+    """Where the rows of a trend lie. `x` has each row's number in the column `name`."""
 
     name: str
     x: Values
@@ -167,7 +161,11 @@ class AlongTrend(NamedTuple):
         return bool(scatter_within < (len(self.x) - column.size) * self.x.var() / 2)
 
     def has_enough(self, column: Column) -> bool:
+        """Return whether the filled cells have `min_values` values."""
         return len(np.unique(column.values[column.is_filled])) >= self.min_values
+
+
+Layout = InGroups | AlongTrend
 
 
 def choose_unit(table: CountTable, layout: Layout, wanted: str | None) -> tuple[Column, list[str]]:
@@ -207,7 +205,10 @@ def renumber(codes: Integers | Values) -> Integers:
 
 
 def split_units(column: Column, positions: Integers | Values) -> tuple[Integers, Integers]:
-    """Return a number for each row's pair of a value and a position, and a row of each pair."""
+    """Split each value's rows by their `positions`, which are their groups or their years.
+
+    Return the piece of each row, shape (rows,), and the first row of each piece, shape (pieces,).
+    """
     numbers = renumber(positions)
-    pairs = renumber(column.values * (numbers.max() + 1) + numbers)
-    return pairs, np.unique(pairs, return_index=True)[1]
+    pieces = renumber(column.values * (numbers.max() + 1) + numbers)
+    return pieces, np.unique(pieces, return_index=True)[1]
