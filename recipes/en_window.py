@@ -13,8 +13,8 @@ from scipy.stats import ortho_group
 
 from sensetag.core.storage import BUILTIN
 from sensetag.corpora.wordnet.graph import WordNet
-from sensetag.similarity.vectors import normalise
 from sensetag.similarity.inventory import Inventory
+from sensetag.similarity.vectors import normalise
 from sensetag.wordspace.space import Space
 
 # Past these, a word is kept only if WordNet has it: the rest are mostly numbers and rare names.

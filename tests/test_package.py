@@ -121,7 +121,8 @@ def names_in(wheel):
 
 
 def test_the_wheel_has_every_file_of_the_package_and_is_under_100_mb(wheel):
-    files = (path for path in PACKAGE.rglob("[!.]*") if path.is_file() and path.suffix != ".pyc")
+    paths = (path for path in PACKAGE.rglob("[!.]*") if "__pycache__" not in path.parts)
+    files = filter(Path.is_file, paths)
     packed = {name for name in names_in(wheel) if ".dist-info/" not in name}
     assert packed == {path.relative_to(ROOT).as_posix() for path in files}
     assert wheel.stat().st_size < 100_000_000

@@ -1,1 +1,1 @@
-"""Super-sense tagging: features, learners, one decoder and the scorer."""
+"""Super-sense tagging: features, systems, one decoder, and evaluation."""

@@ -333,7 +333,7 @@ def test_a_short_run_starts_no_worker_and_imports_nothing_heavy(command):
     result = subprocess.run(traced, input=TEXT, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {"concurrent.futures.process", "nltk", "numba", "rich", "scipy"}
+    assert not imported & {"concurrent.futures.process", "nltk", "onnxruntime", "rich", "scipy"}
 
 
 def test_a_reader_that_leaves_ends_the_run_quietly(command, tmp_path):
