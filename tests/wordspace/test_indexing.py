@@ -190,6 +190,14 @@ def test_the_folder_for_unfinished_work_is_not_taken_from_others(dump, tmp_path)
     assert (unfinished / "notes.txt").exists()
 
 
+def test_an_earlier_index_among_the_sources_is_not_read_as_text(tmp_path):
+    (tmp_path / "a.txt").write_text("Dogs bark at night.")
+    (tmp_path / "b.jsonl").write_text('{"text": "Cats purr."}\n{"text": broken\n')
+    first = build_index(tmp_path, tmp_path / "first")
+    assert (tmp_path / "first" / "skipped.txt").exists()
+    assert build_index(tmp_path, tmp_path / "second").totals == first.totals
+
+
 def test_progress_is_in_bytes_of_the_files(dump, tmp_path):
     calls = []
     build_index([dump], tmp_path / "index", progress=lambda *call: calls.append(call))

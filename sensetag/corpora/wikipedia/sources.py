@@ -12,6 +12,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import cast
 
+from sensetag.core import storage
 from sensetag.core.errors import InputError, SensetagError
 from sensetag.core.files import decode_blocks, open_bytes, plain_name, split_lines
 from sensetag.core.parallel import Workers
@@ -165,12 +166,15 @@ def _find_files(paths: Sequence[Path], excluded_folders: Sequence[Path]) -> list
 
 
 def _readable_files(folder: Path, excluded_folders: Sequence[Path]) -> list[Path]:
+    files = list(filter(Path.is_file, files_under(folder, excluded_folders)))
+    stored_folders = [file.parent for file in files if _is_our_manifest(file)]
     readable = []
     others = []
-    for file in filter(Path.is_file, files_under(folder, excluded_folders)):
+    for file in files:
         suffix = plain_name(file).suffix.lower()
         has_known_suffix = suffix in _FORMAT_SUFFIXES or _OTHER_SUFFIX.fullmatch(suffix)
-        if has_known_suffix and not _COMPANION.fullmatch(file.name):
+        is_stored = any(map(file.is_relative_to, stored_folders))
+        if has_known_suffix and not is_stored and not _COMPANION.fullmatch(file.name):
             readable.append(file)
         else:
             others.append(file)
@@ -181,6 +185,17 @@ def _readable_files(folder: Path, excluded_folders: Sequence[Path]) -> list[Path
     if others:
         logger.info("Left out %d file(s) of other types, such as %s", len(others), min(others))
     return readable
+
+
+def _is_our_manifest(file: Path) -> bool:
+    """Return whether a file marks its folder as a stored index, space or model."""
+    if file.name != storage.MANIFEST:
+        return False
+    try:
+        storage.read_manifest(file.parent)
+    except SensetagError:
+        return False
+    return True
 
 
 def _split_extracted(blocks: Iterable[str], source: str) -> Iterator[UnparsedPage]:
