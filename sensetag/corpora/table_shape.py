@@ -439,7 +439,8 @@ def find_headings(
     elif header is not False:
         start = _header_candidate(rows, start, is_certain=header is True)
 
-    header_count = _count_header_rows(rows[start:])
+    # Only survey exports have several header rows, and no list of words is one.
+    header_count = 1 if kind.has_word_records else _count_header_rows(rows[start:])
     if header is None:
         body = [row for row in sample if row.line > rows[start].line]
         header = header_count > 1 or _is_header(rows[start].cells, body, kind)

@@ -146,6 +146,11 @@ def test_a_workbook_is_read(model, tmp_path):
     assert Corrections.open(tmp_path / "own.xlsx", model) == Corrections.open({"dog": "PET"}, model)
 
 
+def test_corrections_have_no_second_header_row(model, tmp_path):
+    (tmp_path / "own.txt").write_text("bill, money\nwait*, money\nthe, my.the\n")
+    assert len(Corrections.open(tmp_path / "own.txt", model, header=True).entries) == 3
+
+
 def test_a_header_in_doubt_is_asked_about(model, tmp_path):
     (tmp_path / "own.tsv").write_text("Word or phrase\tNew class\n" + CLEAN, "utf-8")
     with pytest.raises(InputError, match=r"line 1: .*header=True.*head the columns"):
