@@ -8,8 +8,7 @@ import pytest
 
 import sensetag
 from sensetag.corpora.sentence import Sentence
-from sensetag.reports.mistakes import NO_SPAN, Mistakes
-from sensetag.reports.score_report import score_page
+from sensetag.reports.score_report import NO_SPAN, Mistakes, score_page
 from sensetag.tagger.scoring import score
 
 MARKUP = '</style></title></script><img/src=x>"&amp;'

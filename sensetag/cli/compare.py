@@ -1,1 +1,0 @@
-from sensetag.cli.score import app as app  # MOVED

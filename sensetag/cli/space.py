@@ -1,1 +1,0 @@
-from sensetag.cli.wordspace import app as app  # MOVED
