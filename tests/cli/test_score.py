@@ -162,3 +162,15 @@ def test_gold_alternatives_are_no_mistakes_except_to_conlleval(run):
     text = "Kindle\tB-a|b\tB-b\nsold\tO\tO\n"
     assert "Class accuracy: 100.00" in run("score", "-", stdin=text).out
     assert "correct: 0" in run("score", "-", "--conlleval", stdin=text).out
+
+
+def test_a_header_says_which_labels_are_gold(run, tmp_path):
+    rows = [("Ann", "B-PER", "B-PER"), ("left", "O", "O"), ("Rome", "B-LOC", "O")]
+    reports = []
+    for order in ((0, 1, 2), (0, 2, 1)):
+        table = [("word", "Gold", "Predicted"), *rows]
+        lines = ("\t".join(row[column] for column in order) + "\n" for row in table)
+        (tmp_path / "both.tsv").write_text("".join(lines))
+        reports.append(run("score", tmp_path / "both.tsv").out)
+    assert reports[0] == reports[1]
+    assert re.search(r"LOC +\| +0.00 \| +0.00 \| +0.00 \| +1 \| +0 \|", reports[1])

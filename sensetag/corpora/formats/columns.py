@@ -86,6 +86,7 @@ class Columns(LineFormat):
         outermost: Of several columns of labels, the one whose spans hold all the others' spans.
         prefixed: The columns whose first rows have labels with prefixes, and so no bare classes.
         is_certain: Whether the user, or the file's name, says that it is a column file.
+        gold_column: The column that the header calls `gold`, if there is one.
     """
 
     names: tuple[str, ...]
@@ -96,6 +97,7 @@ class Columns(LineFormat):
     outermost: int | None = None
     prefixed: tuple[int, ...] = ()
     is_certain: bool = True
+    gold_column: int | None = None
 
     name = "columns"
     title = "columns"
@@ -113,7 +115,10 @@ class Columns(LineFormat):
             return None
         for line in layout.title_lines:
             source.omissions.add("titles of tables", source.sample[line - 1])
-        return replace(layout, is_certain=is_certain).opened(source)
+        header = source.sample[layout.header_line - 1] if layout.header_line else ""
+        headings = layout.dialect.split(header.lower())
+        gold_column = headings.index("gold") if "gold" in headings else None
+        return replace(layout, is_certain=is_certain, gold_column=gold_column).opened(source)
 
     def describe(self) -> str:
         separator = SEPARATOR_NAMES[self.dialect.separator]
@@ -210,6 +215,9 @@ class Columns(LineFormat):
             problem = f"none of its {self.describe()} holds labels. Tag it, or give "
             raise InputError(block.source, None, problem, Option("columns"))
         has_gold = len(label_columns) == 2
+        # As in conlleval, the gold labels come first, unless the header says otherwise.
+        if label_columns[-1] == self.gold_column:
+            label_columns.reverse()
         for line, columns in self._read(block, [self.names.index("form"), *label_columns]):
             if not columns:
                 gold = [OUTSIDE] if has_gold else None
