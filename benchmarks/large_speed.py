@@ -56,9 +56,10 @@ def compare(work, earlier):
     count = command("count", "novel.txt")
     runs["`count`, novel"] = timed(count)
     concordance = command("concordance", "novel.txt", "--class", "noun.food")
-    runs["`concordance` after it"] = timed(count, concordance)
-    # The first `wsd` of all makes its tables of WordNet.
-    runs["`wsd`, novel"] = timed(command("wsd", "sentence.txt"), command("wsd", "novel.txt"))
+    # The first command that shows a definition caches WordNet's graph, once for an installation.
+    cache_wordnet = command("wsd", "sentence.txt")
+    runs["`concordance` after it"] = timed(cache_wordnet, count, concordance)
+    runs["`wsd`, novel"] = timed(cache_wordnet, command("wsd", "novel.txt"))
     for name, script in SCRIPTS.items():
         runs[f"{name}, rows"] = timed([sys.executable, "-c", READ_ROWS + script, work / "rows.csv"])
     for model in ("en-large", "en"):
