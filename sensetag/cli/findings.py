@@ -264,7 +264,7 @@ def _choose_format(output: Path | None, to: str | None) -> str | None:
     from sensetag.core.files import plain_name
     from sensetag.reports.outputs import check_ending
 
-    check_ending(output, ".csv, which Excel opens, .tsv or .html")
+    check_ending(output, ".csv, which Excel opens, .tsv or .html", (".csv", *_FORMAT_OF_SUFFIX))
     if to and to not in _FORMATS:
         raise SensetagError(f"cannot write {to!r}: ", Option("to"), f" takes {', '.join(_FORMATS)}")
     if to or not output:

@@ -330,7 +330,7 @@ def _open_study(
         if keyword in run_options:
             own_options[keyword] = run_options.pop(keyword)
     design = Design.of(**own_options)
-    check_ending(None if page is None else os.fspath(page), ".html")
+    check_ending(None if page is None else os.fspath(page), ".html", (".html", ".htm"))
     with Pipeline(RunOptions.from_keywords(**run_options)) as pipeline:
         yield Study(pipeline, collections, design)
 

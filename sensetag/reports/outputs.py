@@ -1,6 +1,6 @@
 """What `sensetag tag` writes: a corpus, a table of spans or a page."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -118,12 +118,15 @@ def choose_output(
 
 
 def check_ending(
-    path: str | Path | None, endings: str = ".csv, which Excel opens, or .tsv"
+    path: str | Path | None,
+    advice: str = ".csv, which Excel opens, or .tsv",
+    written: Container[str] = (".csv",),
 ) -> None:
-    """Refuse a name that promises a format which we do not write, and advise `endings`."""
+    """Refuse a name that promises a format, unless its ending is one of `written`."""
     ending = _ending(path)
-    if ending in (*_OTHER_BINARIES, *_OTHER_TEXTS):
-        raise SensetagError(f"cannot write {ending} files: end the output's name in {endings}")
+    promises_format = _FORMAT_OF_ENDING.get(ending) or ending in (*_OTHER_BINARIES, *_OTHER_TEXTS)
+    if promises_format and ending not in written:
+        raise SensetagError(f"cannot write {ending} files: end the output's name in {advice}")
 
 
 def names_a_file(path: str | Path) -> bool:

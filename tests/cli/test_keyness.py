@@ -79,6 +79,7 @@ def test_text_marks_what_is_significant(keyness):
         ("farm farm", "are the same"),
         ("farm --by folder", "all the texts are in 'farm'"),
         ("farm town -o out.xlsx", "cannot write .xlsx"),
+        ("farm town -o out.jsonl", "cannot write .jsonl"),
         ("farm town -o town/0.txt", "also an input"),
         ("farm town --min-confidence 80", "from 0 to 1"),
     ],

@@ -148,11 +148,12 @@ def test_cells_reach_a_terminal_as_text(run, tmp_path, monkeypatch, command):
 @pytest.mark.parametrize(
     "command", [["wsd", "-m", "en"], ["similarity", "rank", "dog"], ["similarity", "predict"]]
 )
-def test_an_output_is_not_named_as_a_format_that_it_is_not_in(run, tmp_path, command):
+@pytest.mark.parametrize("ending", [".xlsx", ".conllu", ".html"])
+def test_an_output_is_not_named_as_a_format_that_it_is_not_in(run, tmp_path, command, ending):
     (tmp_path / "a.tsv").write_text("The dog barked.\tThe cat ran.\n")
-    result = run(*command, tmp_path / "a.tsv", "-o", tmp_path / "out.xlsx")
-    assert "cannot write .xlsx" in result.err
-    assert not (tmp_path / "out.xlsx").exists()
+    result = run(*command, tmp_path / "a.tsv", "-o", tmp_path / f"out{ending}")
+    assert f"cannot write {ending}" in result.err
+    assert not (tmp_path / f"out{ending}").exists()
 
 
 def test_a_synset_name_is_not_taken_for_words_in_silence(run):
