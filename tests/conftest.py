@@ -1,4 +1,5 @@
 import io
+import logging
 import runpy
 import sys
 from dataclasses import dataclass
@@ -25,6 +26,12 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SENSETAG_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def propagating_log():
+    """The command line keeps the log to itself, which would hide it from a later `caplog`."""
+    logging.getLogger("sensetag").propagate = True
 
 
 @pytest.fixture

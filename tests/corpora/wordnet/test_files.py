@@ -84,11 +84,12 @@ def test_it_is_known_whether_wordnet_is_installed(corpora):
 def test_wordnet_is_sought_where_nltk_seeks_it_without_importing_nltk(monkeypatch):
     monkeypatch.setenv("NLTK_DATA", os.pathsep.join(["~/one", "two"]))
     program = """
-import sys
+import os, sys
 from sensetag.corpora.wordnet.files import nltk_folders
 ours = nltk_folders()
 assert "nltk" not in sys.modules
 import nltk.data
-assert ours == nltk_folders()
+# Older releases of NLTK leave a `~` as it is.
+assert list(map(str, ours)) == list(map(os.path.expanduser, nltk_folders()))
 """
     subprocess.run([sys.executable, "-c", program], check=True)
