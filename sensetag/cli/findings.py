@@ -261,15 +261,13 @@ def _open_study(
 
 def _choose_format(output: Path | None, to: str | None) -> str | None:
     """Return `to`, or else the format that the name of the output asks for, or None."""
-    from sensetag.core.files import plain_name
+    from sensetag.core.files import ending_of
     from sensetag.reports.outputs import check_ending
 
     check_ending(output, ".csv, which Excel opens, .tsv or .html", (".csv", *_FORMAT_OF_SUFFIX))
     if to and to not in _FORMATS:
         raise SensetagError(f"cannot write {to!r}: ", Option("to"), f" takes {', '.join(_FORMATS)}")
-    if to or not output:
-        return to
-    return _FORMAT_OF_SUFFIX.get(plain_name(output).suffix.lower())
+    return to or _FORMAT_OF_SUFFIX.get(ending_of(output))
 
 
 def _default_format(stream: IO[str]) -> str:

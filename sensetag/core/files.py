@@ -48,6 +48,15 @@ def plain_name(path: str | Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSORS else path
 
 
+def ending_of(path: str | Path | None) -> str:
+    """Return the suffix that names a file's format, in lower case, or `""` if there is none.
+
+    >>> ending_of("reviews.CSV.gz")
+    '.csv'
+    """
+    return plain_name(path).suffix.lower() if path else ""
+
+
 def list_files(path: str | Path) -> list[Path]:
     """Return the file itself, or the files under a folder in order, without the hidden ones."""
     if str(path) == "-" or not Path(path).is_dir():

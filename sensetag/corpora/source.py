@@ -104,7 +104,7 @@ class Source:
         self.name = str(path)
         self.encoding = encoding
         self.live = live
-        self.suffix = "" if self.name == "-" else files.plain_name(path).suffix.lower()
+        self.suffix = files.ending_of(path)
         self.omissions = Omissions()
         # A generator that held `self` would keep a faulty file open until the collector ran.
         self._chunks = _read_stream(stream, live) if stream else _read_file(self.name, live)

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from sensetag.core.errors import InputError, Option, SensetagError
-from sensetag.core.files import MAX_LINE_CHARACTERS, plain_name, read_lines
+from sensetag.core.files import MAX_LINE_CHARACTERS, ending_of, read_lines
 from sensetag.corpora.table_shape import (
     MAX_TITLE_ROWS,
     count_filled,
@@ -256,7 +256,7 @@ def find_separator(
     True
     """
     filled = [line for line in lines if line.strip()]
-    suffix = plain_name(source).suffix.lower()
+    suffix = ending_of(source)
     tab_share = share(filled, lambda line: line.count("\t") >= max(kind.min_columns - 1, 1))
     if tab_share == 1 or (tab_share and suffix in (".tsv", ".tab")):
         return "\t"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from sensetag.core.errors import InputError, Option, SensetagError
-from sensetag.core.files import plain_name
+from sensetag.core.files import ending_of
 from sensetag.corpora import raganato
 from sensetag.corpora.document import document_name
 from sensetag.corpora.formats.base import Opened
@@ -53,7 +53,7 @@ def disambiguate_files(
     as_json: bool = False,
 ) -> dict[str, float] | None:
     """Write the senses of the words in `paths`. With `gold` keys, return the answers' scores."""
-    ending = plain_name(output).suffix.lower() if output else ""
+    ending = ending_of(output)
     if ending in (".json", ".jsonl"):
         as_json = True
     else:

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from typing import IO, NamedTuple
 
 from sensetag.core.containers import Spool
-from sensetag.core.files import plain_name
+from sensetag.core.files import ending_of
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class Rows(NamedTuple):
 
 def separator_for(path: str | Path | None) -> str:
     """Return a tab for a file named `.tsv`, and otherwise a comma."""
-    return "\t" if path and plain_name(path).suffix.lower() == ".tsv" else ","
+    return "\t" if ending_of(path) == ".tsv" else ","
 
 
 def as_text(cell: str) -> str:

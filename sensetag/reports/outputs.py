@@ -12,7 +12,7 @@ import numpy as np
 
 from sensetag.core.containers import Memo
 from sensetag.core.errors import InputError, Option, SensetagError
-from sensetag.core.files import plain_name
+from sensetag.core.files import ending_of
 from sensetag.corpora.document import document_name
 from sensetag.corpora.formats import WRITABLE
 from sensetag.corpora.formats.base import Format
@@ -93,8 +93,8 @@ def choose_output(
         lines: Whether a page keeps every line break.
         show: The metadata that a page shows.
     """
-    to = to or _FORMAT_OF_ENDING.get(_ending(path))
-    if not to or _ending(path) in _OTHER_BINARIES:
+    to = to or _FORMAT_OF_ENDING.get(ending_of(path))
+    if not to or ending_of(path) in _OTHER_BINARIES:
         check_ending(path, ".tsv (columns), .conllu, .jsonl, .csv (spans, for Excel too) or .html")
     if to == "html":
         from sensetag.reports.text_page import TextPageWriter, render_excerpts
@@ -123,7 +123,7 @@ def check_ending(
     written: Container[str] = (".csv",),
 ) -> None:
     """Refuse a name that promises a format, unless its ending is one of `written`."""
-    ending = _ending(path)
+    ending = ending_of(path)
     promises_format = _FORMAT_OF_ENDING.get(ending) or ending in (*_OTHER_BINARIES, *_OTHER_TEXTS)
     if promises_format and ending not in written:
         raise SensetagError(f"cannot write {ending} files: end the output's name in {advice}")
@@ -131,11 +131,7 @@ def check_ending(
 
 def names_a_file(path: str | Path) -> bool:
     """Return whether a name has the ending of a format, and so is not meant for a folder."""
-    return _ending(path) in (*_FORMAT_OF_ENDING, *_OTHER_TEXTS, *_OTHER_BINARIES)
-
-
-def _ending(path: str | Path | None) -> str:
-    return plain_name(path).suffix.lower() if path else ""
+    return ending_of(path) in (*_FORMAT_OF_ENDING, *_OTHER_TEXTS, *_OTHER_BINARIES)
 
 
 @dataclass(frozen=True)

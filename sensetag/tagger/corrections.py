@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
 from sensetag.core.containers import Memo
 from sensetag.core.errors import InputError, Option, SensetagError
-from sensetag.core.files import plain_name, read_lines
+from sensetag.core.files import ending_of, read_lines
 from sensetag.corpora.formats.spreadsheet import Spreadsheet, read_table_or_sheet
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, Chunk, chunks
 from sensetag.corpora.sentence import Sentence
@@ -468,7 +468,7 @@ def _open_table(path: str, encoding: str, header: bool | None, known: Collection
         has_word_records=True,
     )
     try:
-        if plain_name(path).suffix.lower() in Spreadsheet.suffixes:
+        if ending_of(path) in Spreadsheet.suffixes:
             return read_table_or_sheet(path, encoding, header, kind)
         lines = [_COMMENT.sub("", line) for _, line in read_lines(path, encoding)]
         return parse_table(lines, path, header, kind)

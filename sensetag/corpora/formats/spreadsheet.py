@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sensetag.core.errors import InputError, Option
-from sensetag.core.files import plain_name
+from sensetag.core.files import ending_of
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats.base import Opened, ReadOptions
 from sensetag.corpora.formats.delimited import (
@@ -142,7 +142,7 @@ def read_table_or_sheet(
 
     Hidden rows are kept, since people filter a list while they work on it.
     """
-    if plain_name(path).suffix.lower() not in Spreadsheet.suffixes:
+    if ending_of(path) not in Spreadsheet.suffixes:
         return read_table(path, encoding, header, kind)
     sheets = [sheet for sheet in _read_sheets(Source(path)) if sheet.cells and not sheet.is_hidden]
     wanted = {name_key(name) for name in kind.names}

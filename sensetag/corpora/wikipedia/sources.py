@@ -14,7 +14,7 @@ from typing import cast
 
 from sensetag.core import storage
 from sensetag.core.errors import InputError, SensetagError
-from sensetag.core.files import decode_blocks, open_bytes, plain_name, split_lines
+from sensetag.core.files import decode_blocks, ending_of, open_bytes, plain_name, split_lines
 from sensetag.core.parallel import Workers
 from sensetag.core.staging import real_path
 from sensetag.corpora.document import Document
@@ -171,7 +171,7 @@ def _readable_files(folder: Path, excluded_folders: Sequence[Path]) -> list[Path
     readable = []
     others = []
     for file in files:
-        suffix = plain_name(file).suffix.lower()
+        suffix = ending_of(file)
         has_known_suffix = suffix in _FORMAT_SUFFIXES or _OTHER_SUFFIX.fullmatch(suffix)
         is_stored = any(map(file.is_relative_to, stored_folders))
         if has_known_suffix and not is_stored and not _COMPANION.fullmatch(file.name):
