@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from pathlib import Path
 
 from sensetag.core.errors import InputError, Option, SensetagError
-from sensetag.core.files import plain_name
+from sensetag.core.files import ending_of
 from sensetag.corpora.document import Document
 from sensetag.corpora.formats import FORMATS, TRANSCRIPT_FORMATS
 from sensetag.corpora.formats.base import (
@@ -132,7 +132,7 @@ class Reading(ReadOptions):
         # SemCor's folder also holds its licence and notes.
         if self.format == "semcor" or any(file.parent.name == "tagfiles" for file in files):
             named = as_paths(paths)
-            corpus = [file for file in files if plain_name(file).suffix == ".xml" or file in named]
+            corpus = [file for file in files if ending_of(file) == ".xml" or file in named]
             files = corpus or files
         return map(self.source, files)
 

@@ -143,8 +143,8 @@ def test_semcor_splits_units_and_withholds_lemmas_and_pos(save):
 
 def test_a_semcor_folder_is_read_without_its_notes(save, tmp_path):
     save("Read the licence first.", "README")
-    for name in ("x02", "x01"):
-        save(SEMCOR.replace("x01", name), f"brown1/tagfiles/{name}.xml")
+    for name, ending in (("x02", ".XML"), ("x01", ".xml")):
+        save(SEMCOR.replace("x01", name), f"brown1/tagfiles/{name}{ending}")
     assert [sentence.document for sentence in read_corpus([tmp_path])] == ["br-x01", "br-x02"]
 
 
