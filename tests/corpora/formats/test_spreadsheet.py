@@ -180,6 +180,7 @@ def test_strings_are_shared_as_excel_saves_them(tmp_path):
 
 def test_xls_is_read_as_it_is_shown(tmp_path, caplog):
     caplog.set_level("INFO")
+    pytest.importorskip("xlrd")
     xlwt = pytest.importorskip("xlwt")
     book = xlwt.Workbook()
     sheet = book.add_sheet("data")
