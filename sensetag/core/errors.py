@@ -87,6 +87,14 @@ class InputError(SensetagError):
         return InputError(self.source, self.line, *self.problem)
 
 
+class EncodingError(InputError):
+    """A file has bytes that are no text in its encoding."""
+
+
+class HeaderInDoubtError(InputError):
+    """A table's first row may be a header or a record, and only the user can say which."""
+
+
 def printable(text: str) -> str:
     r"""Return `text` with its control characters spelt out as in JSON, for a terminal.
 
