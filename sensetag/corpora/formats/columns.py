@@ -86,7 +86,7 @@ class Columns(LineFormat):
         outermost: Of several columns of labels, the one whose spans hold all the others' spans.
         prefixed: The columns whose first rows have labels with prefixes, and so no bare classes.
         is_certain: Whether the user, or the file's name, says that it is a column file.
-        gold_column: The column that the header calls `gold`, if there is one.
+        gold_column: The column of gold labels, if the header tells them from predicted ones.
     """
 
     names: tuple[str, ...]
@@ -116,8 +116,7 @@ class Columns(LineFormat):
         for line in layout.title_lines:
             source.omissions.add("titles of tables", source.sample[line - 1])
         header = source.sample[layout.header_line - 1] if layout.header_line else ""
-        headings = layout.dialect.split(header.lower())
-        gold_column = headings.index("gold") if "gold" in headings else None
+        gold_column = _gold_column(layout.dialect.split(header), layout._label_columns())
         return replace(layout, is_certain=is_certain, gold_column=gold_column).opened(source)
 
     def describe(self) -> str:
@@ -210,14 +209,16 @@ class Columns(LineFormat):
         return sentences
 
     def label_rows(self, block: Block) -> Iterator[LabelRows]:
-        label_columns = self._label_columns()[-2:]
+        label_columns = self._label_columns()
         if not label_columns:
             problem = f"none of its {self.describe()} holds labels. Tag it, or give "
             raise InputError(block.source, None, problem, Option("columns"))
+        # As in conlleval, the last two are gold and predicted, unless the header says otherwise.
+        if self.gold_column in label_columns:
+            label_columns.remove(self.gold_column)
+            label_columns.insert(-1, self.gold_column)
+        label_columns = label_columns[-2:]
         has_gold = len(label_columns) == 2
-        # As in conlleval, the gold labels come first, unless the header says otherwise.
-        if label_columns[-1] == self.gold_column:
-            label_columns.reverse()
         for line, columns in self._read(block, [self.names.index("form"), *label_columns]):
             if not columns:
                 gold = [OUTSIDE] if has_gold else None
@@ -528,6 +529,9 @@ _ROLES = {
     **dict.fromkeys(("_", "-", "", "skip", "ignore", "id", "confidence"), "_"),
     "lemma": "lemma",
 }
+# The words by which a header tells two columns of labels apart, as in `y_true` and `y_pred`.
+_GOLD_WORDS = {"gold", "true", "truth", "reference", "expected", "actual", "correct"}
+_PREDICTED_WORDS = {"pred", "preds", "predicted", "prediction", "predictions", "guess"}
 # By the number of columns before the labels.
 _USUAL_INPUTS = {1: ("form",), 2: ("form", "pos"), 3: ("form", "lemma", "pos")}
 _UNKNOWN = "?"
@@ -568,6 +572,21 @@ def _role(heading: str) -> str:
     return _ROLES.get(key) or _ROLES.get(key.removesuffix("s")) or "_".join(heading.lower().split())
 
 
+def _says(heading: str, words: set[str]) -> bool:
+    """Return whether a heading such as `gold_tag` or `GoldTag` has one of `words`."""
+    return any(word.lower() in words for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", heading))
+
+
+def _gold_column(headings: Cells, label_columns: Sequence[int]) -> int | None:
+    """Return the column of labels that is called gold, or else stands beside predicted ones."""
+    headed = [index for index in label_columns if index < len(headings)]
+    gold = [index for index in headed if _says(headings[index], _GOLD_WORDS)]
+    unpredicted = [index for index in headed if not _says(headings[index], _PREDICTED_WORDS)]
+    if not gold and len(unpredicted) < len(headed):
+        gold = unpredicted
+    return gold[0] if gold else None
+
+
 def _is_label(cell: str) -> bool:
     return cell in SUPERSENSES or (cell != UNANNOTATED and bool(LABEL.fullmatch(cell)))
 
@@ -577,9 +596,11 @@ def _names_roles(cells: Cells) -> bool:
     roles = [_role(cell) for cell in cells]
     unknown_count = sum(role not in _ROLES for role in roles)
     has_second_role = not {"lemma", "pos", "label", "tag", "tags"}.isdisjoint(roles)
+    has_predictions = any(_says(cell, _PREDICTED_WORDS) for cell in cells)
     has_label = any(map(_is_label, cells))
     is_mostly_roles = unknown_count < max(3, len(cells) - 2)
-    return "form" in roles and has_second_role and is_mostly_roles and not has_label
+    is_named = "form" in roles and (has_second_role or has_predictions)
+    return is_named and is_mostly_roles and not has_label
 
 
 def _content_kinds(rows: Sequence[Cells], form: int | None = None) -> list[str]:
@@ -637,12 +658,18 @@ def _outermost_layer(rows: Sequence[Cells], kinds: Cells) -> int | None:
     return outer[0] if len(labelled_rows) > 1 and len(outer) == 1 else None
 
 
-def _names_by_header(roles: Cells, kinds: Cells, outermost: int | None) -> tuple[str, ...]:
+def _names_by_header(header: Cells, kinds: Cells, outermost: int | None) -> tuple[str, ...]:
     """Return the roles that a header gives. A heading such as `Tag` says less than its cells."""
+    roles = [_role(heading) for heading in header]
     label_columns = [index for index, kind in enumerate(kinds) if kind == "label"]
-    main_labels = max(label_columns, default=None) if outermost is None else outermost
+    scored = [i for i in label_columns if _says(header[i], _GOLD_WORDS | _PREDICTED_WORDS)]
+    unpredicted = [i for i in label_columns if not _says(header[i], _PREDICTED_WORDS)]
+    main_labels = outermost if outermost in unpredicted else max(unpredicted, default=None)
     names: list[str] = []
     for index, (role, kind) in enumerate(zip(roles, kinds, strict=True)):
+        if index in scored:
+            names.append("label")
+            continue
         cells_tell = index == main_labels or (kind == "pos" and role.startswith("tag"))
         name = kind if cells_tell and role not in _ROLES and kind not in roles else role
         names.append("_" if name in names and name != "label" else name)
@@ -736,7 +763,7 @@ def _find_layout(source: Source, reading: ReadOptions, is_certain: bool) -> Colu
             return None
         layout = replace(layout, outermost=_outermost_layer(rows, kinds))
         if has_roles:
-            return replace(layout, names=_names_by_header(roles, kinds, layout.outermost))
+            return replace(layout, names=_names_by_header(sample.header, kinds, layout.outermost))
         _check_forms_are_plain(source, columns, kinds)
         names, doubt = _names_by_content(kinds)
         layout = replace(layout, names=names, doubt=doubt)

@@ -283,6 +283,26 @@ def test_bare_classes_are_io_labels(save, separator, person, place):
     assert (rows.gold, rows.labels) == (expected, ["B-x"] * 5)
 
 
+@pytest.mark.parametrize("separator", "\t ,")
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("word gold pred", "Ann B-gold B-pred"),
+        ("Token Prediction Gold", "Ann B-pred B-gold"),
+        ("token y_pred y_true", "Ann B-pred B-gold"),
+        ("word TrueLabel PredictedLabel", "Ann B-gold B-pred"),
+        ("word pred label", "Ann B-pred B-gold"),
+        ("word tag pred", "Ann B-gold B-pred"),
+        ("word pos gold_tag pred_tag", "Ann NNP B-gold B-pred"),
+        ("word gold pred supersense", "Ann B-gold B-old B-pred"),
+    ],
+)
+def test_a_header_tells_gold_labels_from_predicted_ones(save, header, row, separator):
+    path = save(f"{header}\n{row}\n{row}\n".replace(" ", separator))
+    (rows,) = Reading().label_rows(path)[1]
+    assert (rows.forms, rows.gold, rows.labels) == (["Ann"] * 2, ["B-gold"] * 2, ["B-pred"] * 2)
+
+
 def test_a_lost_prefix_is_no_io_label(save):
     with pytest.raises(InputError, match="line 4: 'LOC' is not a label"):
         content(save("Ann\tB-PER\nleft\tO\n\nRome\tLOC\nfell\tO\n"))
