@@ -100,7 +100,8 @@ class Lexicon:
         self._numbers = dict(zip(self.lemmas, range(len(self.lemmas)), strict=True))
         self._sizes = self.sizes.astype(np.int32).ravel()
         self._starts = np.cumsum(self._sizes, dtype=np.int32) - self._sizes
-        self._masks = np.packbits(self.sizes > 0, axis=1, bitorder="little").tobytes()
+        pos_bits = 1 << np.arange(_POS_COUNT, dtype=np.uint8)
+        self._masks = ((self.sizes > 0) @ pos_bits).tobytes()
 
     @classmethod
     def open(

@@ -40,6 +40,7 @@ _TYPES_AT_A_TIME = 1000
 _WORDS_AT_A_TIME = 1500
 # From this many tokens, it pays to unpack the whole table of class vectors.
 _LONG_BATCH = 10_000
+_CACHE_LINE_FLOATS = 16
 _CACHE_LOCK = threading.Lock()
 
 
@@ -365,9 +366,10 @@ class Network(Scorer):
 
     @classmethod
     def read(cls, stored: Stored, features: Features) -> Self:
-        weights = {name: stored.array(_STORED_NAMES.get(name, name)) for name in Weights._fields}
+        arrays = [stored.array(_STORED_NAMES.get(name, name)) for name in Weights._fields]
+        weights = Weights(*map(_aligned_copy, arrays))
         embeddings = Quantised.read(stored, "embeddings")
-        network = cls(features, embeddings, Weights(**weights), stored.array("plain-words"))
+        network = cls(features, embeddings, weights, stored.array("plain-words"))
         if features.candidate_classes:
             network.class_vectors = Quantised.read(stored, "senses")
             network.class_labels = stored.array("rival-labels")
@@ -396,11 +398,20 @@ def _float_copy(table: Floats | Quantised) -> Floats:
 
 
 def _aligned_zeros(*shape: int) -> Floats:
-    """Return zeros that start on a cache line of 64 bytes, which makes rows quicker to fetch."""
+    """Return zeros that start on a cache line, which makes rows quicker to fetch."""
     size = math.prod(shape)
-    zeros = np.zeros(size + 16, np.float32)
-    start = -zeros.ctypes.data % 64 // zeros.itemsize
+    zeros = np.zeros(size + _CACHE_LINE_FLOATS, np.float32)
+    start = -(zeros.ctypes.data // zeros.itemsize) % _CACHE_LINE_FLOATS
     return zeros[start : start + size].reshape(shape)
+
+
+def _aligned_copy(array: Floats) -> Floats:
+    """Return a copy in which every row starts on a cache line."""
+    *row_counts, width = array.shape
+    padding = -width % _CACHE_LINE_FLOATS
+    aligned = _aligned_zeros(*row_counts, width + padding)[..., :width]
+    aligned[...] = array
+    return aligned
 
 
 def _matmul_row_by_row(rows: Floats, matrices: Floats, out: Floats | None = None) -> Floats:
