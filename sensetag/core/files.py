@@ -16,7 +16,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, cast
 
-from sensetag.core.errors import InputError, Option, SensetagError, printable
+from sensetag.core.errors import EncodingError, InputError, Option, SensetagError, printable
 from sensetag.core.staging import (
     check_writable,
     claiming_output,
@@ -180,8 +180,8 @@ def _binary_file(path: str | Path) -> InputError:
     return InputError(path, None, problem)
 
 
-def _undecodable(path: str | Path, line: int, encoding: str) -> InputError:
-    return InputError(
+def _undecodable(path: str | Path, line: int, encoding: str) -> EncodingError:
+    return EncodingError(
         path,
         line,
         f"this is not {encoding.upper()} text. Save it as UTF-8, or name its encoding with ",
