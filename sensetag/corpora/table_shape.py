@@ -2,6 +2,7 @@
 
 A header is a first row that is unlike the rows below it. Each column casts a vote on that: for a
 header if the first cell is, say, a word above numbers, and against if it is one more of the same.
+Where the votes only suggest a header, its usual names confirm it, or else the user is asked.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sensetag.core.errors import InputError, Option
+from sensetag.core.errors import HeaderInDoubtError, InputError, Option
 from sensetag.corpora.text.words import word_key
 
 MAX_TITLE_ROWS = 10
@@ -34,10 +35,8 @@ class TableKind(NamedTuple):
     Attributes:
         min_columns: The fewest columns. With 1, a file whose commas are prose is one column.
         names: Columns that will be looked up by name. A row that has them all is the header.
-        default_name: The column that is looked up if the user names none. It counts only where
-            the shape already speaks for a header.
-        is_looked_up: A test for the other headings that the caller would look up. They make no
-            header, but the user is asked before a row of nothing else is read as a record.
+        is_looked_up: A test for the other headings that the caller would look up. A row of nothing
+            else is not read as a record unasked. Among word records it confirms a likely header.
         is_record: A test of a row's cells that no header passes, such as holding a known class.
         has_word_records: Whether a record may be bare words in any spelling, as a header is.
         allows_spaces: Whether spaces separate cells if nothing else does. The words that a line
@@ -49,7 +48,6 @@ class TableKind(NamedTuple):
 
     min_columns: int = 1
     names: Sequence[str] = ()
-    default_name: str | None = None
     is_looked_up: Callable[[str], object] | None = None
     is_record: Callable[[list[str]], bool] | None = None
     has_word_records: bool = False
@@ -61,6 +59,7 @@ class TableKind(NamedTuple):
 
 # Cells
 
+_NO_TEXT = re.compile("[\0\ud800-\udfff]")
 _WORD = re.compile(r"(?<!\S)[^\w\s]*[^\W\d_]\S*")
 # These scripts put no space between words, which have about two characters.
 _UNSPACED_WORD = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]{2}")
@@ -73,6 +72,28 @@ _DATE_OR_TIME = re.compile(r"\d[-/.:]\d\d?[-/.:]\d|\d:\d\d|\d.* (?:19|20)\d\d")
 # Such as `Q1`, whose question is in the row below.
 _QUESTION_CODE = re.compile(r"[A-Z]{1,3}\d\S*")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+# What a column of texts is called, and no text is. So the words before it are listed too: `Your
+# comment` is a heading, and `No comment` an answer.
+_NAME_OF_TEXTS = r"""(?ix)
+    (?: \w+[_.] | (?: customer | user | guest | patient | student | product | your | open | free
+        | full | raw | clean | original | additional | other ) [ -]? )?
+    (?: text | body | content | review | comment | opinion | answer | response | reply | remark
+        | feedback | note | message | tweet | post | sentence | paragraph | passage | excerpt
+        | quote | utterance | transcript | document | article | abstract | summary | description
+        | headline | caption | essay | story | speech | plot | poem | lyric | verbatim
+        | testo | frase | commento | recensione | risposta | opinione | texto | comentario | reseña
+        | respuesta | opinión | texte | commentaire | avis | réponse | kommentar | antwort ) s?
+    (?: [ _.]? (?: text | body | content ) )?"""
+
+
+def as_cell(value: object) -> str:
+    """Return a Python value as the text of a cell. A missing value is empty."""
+    if isinstance(value, str):
+        # NUL is no text, and UTF-8 cannot store half of a character.
+        return value if value.isprintable() else _NO_TEXT.sub("\ufffd", value)
+    # Spreadsheets, and pandas in a column with a gap, keep whole numbers as floats.
+    text = f"{value:.15g}" if isinstance(value, float) else str(value)
+    return "" if text in ("None", "nan", "<NA>", "NaT") else text
 
 
 def cell_words(cell: str) -> int:
@@ -229,9 +250,13 @@ def _vote(first: str, column: list[str]) -> int:
         return -_VERY_STRONG
     if share(column, is_code) >= 0.9:
         return _vote_above_codes(first, column)
-    if _median_words(column) >= 3 or share(column, _is_sentence) >= 0.25:
+    if _holds_texts(column):
         return _vote_above_texts(first, column)
     return _vote_above_words(first, column)
+
+
+def _holds_texts(column: list[str]) -> bool:
+    return bool(column) and (_median_words(column) >= 3 or share(column, _is_sentence) >= 0.25)
 
 
 def _vote_above_numbers(first: str, column: list[str]) -> int:
@@ -356,10 +381,22 @@ def _is_header(cells: list[str], body: Sequence[Row], kind: TableKind) -> bool |
         return True
     if min(votes) <= -_VERY_STRONG:
         return None if evidence > 0 or _DECISIVE in votes else False
-    if evidence >= 0 and any(name_key(cell) == kind.default_name for cell in cells):
-        return True if evidence or not body else None
     are_looked_up = kind.is_looked_up and all(map(kind.is_looked_up, filter(None, cells)))
+    if kind.has_word_records:
+        has_usual_names = are_looked_up and count_filled(cells) > 1 and body
+    else:
+        has_usual_names = _names_the_texts(cells, body)
+    if has_usual_names and evidence >= 0:
+        return True if evidence or not body else None
     return None if max(votes) > 0 or are_looked_up else False
+
+
+def _names_the_texts(cells: list[str], body: Sequence[Row]) -> bool:
+    """Return whether a cell such as `Review` stands above texts, or above the longest column."""
+    lengths = [mean_words(_values(body, index)) for index in range(len(cells))]
+    least = min(max(lengths), 3)
+    headings = (cell for cell, length in zip(cells, lengths, strict=True) if length >= least)
+    return any(re.fullmatch(_NAME_OF_TEXTS, name_key(heading)) for heading in headings)
 
 
 def _may_be_odd_record(
@@ -372,32 +409,37 @@ def _may_be_odd_record(
     if _total(votes) == _STRONG and any(row.cells == cells for row in body):
         # A short answer comes again, but so does the header of files that were joined.
         return True
-    is_long = len(body) >= _MANY_ROWS
-    supporters = [index for index, vote in enumerate(votes) if vote > 0]
-    if kind.has_word_records and _DECISIVE not in votes:
-        # Spelling says little of `iPhone` above `Paris`, or of `car,auto` above sentences.
-        if not is_long:
-            return len(supporters) < 3
-        return len(filled) == 1 or _total(votes) == _STRONG
-    if len(supporters) > 1:
+    has_statement = any(map(_is_statement, filled))
+    if _DECISIVE in votes and not has_statement:
         return False
 
-    [index] = supporters
-    column = _values(body, index)
-    if any(map(_is_statement, filled)):
+    columns = [_values(body, index) for index in range(len(cells))]
+    supporters = [index for index, vote in enumerate(votes) if vote > 0]
+    # Headings are spelt alike, as `Ann` and `ok` are not.
+    is_uneven = len({cell[0].islower() for cell in filled}) > 1
+    keys = [columns[index] for index in supporters if share(columns[index], is_code) >= 0.9]
+    if keys and (_DECISIVE in votes or not kind.has_word_records):
         # `anon` may be one more id, beside one more answer. A column of dates holds no words.
-        return share(column, _DATE_OR_TIME.search) < 0.9
-    if share(column, is_code) >= 0.9:
+        has_answer = has_statement or min(votes) < 0 or (is_uneven and len(filled) == 2)
+        return has_answer and len(keys) == 1 and share(keys[0], _DATE_OR_TIME.search) < 0.9
+
+    is_long = len(body) >= _MANY_ROWS
+    if kind.has_word_records or has_statement or any(map(_holds_texts, columns)):
+        # Length and spelling say little of `iPhone` above `Paris`, or of `ok` above sentences.
+        if not is_long:
+            return len(supporters) < 3
+        is_only_short = all(_holds_texts(columns[index]) for index in supporters)
+        return len(filled) == 1 or is_only_short or _total(votes) == _STRONG
+    if len(supporters) > 1:
         return False
-    # `Great Service` has the shape of `Your Comment`, and `Ann,ok` is spelt unevenly for a header.
-    is_uneven = len(set(map(_letter_case, filled))) > 1
-    return " " in cells[index] or (is_uneven and not is_long)
+    # `New York` has the shape of `Place Name`.
+    return " " in cells[supporters[0]] or (is_uneven and not is_long)
 
 
 def header_in_doubt(source: str | Path, line: int, cells: Sequence[str]) -> InputError:
     """Return the error that asks whether a row is a header."""
     shown = ", ".join(cell for cell in cells if cell)[:80]
-    return InputError(
+    return HeaderInDoubtError(
         source,
         line,
         f"{shown!r} may be a header or a row. Say which, with ",
@@ -590,7 +632,8 @@ def _continues_header(header: list[str], cells: list[str], body: Sequence[Row]) 
     has_statement = any(map(_is_statement, lower))
     if len(keys) == 1 and not empty_keys:
         # One odd id, such as `pilot`, may well be a record's.
-        return asks or (has_gap and not has_statement)
+        is_under_names = len(body) > 1 and not any(map(_is_statement, upper))
+        return (asks and is_under_names) or (has_gap and not has_statement)
     # The column of a check box repeats its choice, so the strong votes against are left out.
     evidence = _total([vote for vote in votes if vote >= -_WEAK]) + _WEAK * min(empty_keys, 2)
     has_codes = not empty_keys and any(map(_QUESTION_CODE.fullmatch, upper))

@@ -1,10 +1,11 @@
 import csv
 import io
 import random
+from contextlib import suppress
 
 import pytest
 
-from sensetag.core.errors import InputError, Option, SensetagError
+from sensetag.core.errors import HeaderInDoubtError, InputError, Option, SensetagError
 from sensetag.corpora.tables import (
     TableKind,
     find_separator,
@@ -36,6 +37,13 @@ def cells(table):
         "text,label/" + "/".join(f"{word},{'pn'[n % 2]}" for n, word in enumerate("cdefghijklm")),
         "Review" + "/*" * 20,
         "Name,Opinion" + "".join(f"/{name}n,*" for name in "ABCDEFGHIJKLMNOPQRST"),
+        "Review/*/*/*",
+        "Name,Opinion/Ann,*/Bob,*/Cy,*",
+        "Name,Opinion/Ann,Great/Bob,*/Cy,*",
+        "Customer,Review Text/Ann,*/Bob,*",
+        "Nome,Recensione/Ann,*/Bob,*",
+        "Who,Your comments/Ann,*/Bob,*",
+        "Stay,Mood" + "/*,good/*,bad" * 10,
         "text,group/Dogs bark.,x",
         "Date,Tell us about your stay./5 March 2024,*/7 April 2024,*",
         "user,tweet/@ann,lol/@bob,*/@cy,omg",
@@ -105,10 +113,17 @@ def test_shape_shows_that_there_is_none(text):
         "Nothing/*/*/*/*/*/Nothing",
         "Why was it so cold?/*/*",
         "Ann,Great/Bob,*/Cy,*/Di,*",
-        "Name,Opinion/Ann,*/Bob,*/Cy,*",
         "Ann,ok/Bob,*/Cy,*/Di,*",
-        "Customer,Review Text/Ann,*/Bob,*",
-        "Review/*/*/*",
+        "Name,Stay/Ann,*/Bob,*",
+        "ok/*/*/*",
+        "Excellent" + "/*" * 25,
+        "No comment" + "/*" * 25,
+        "Great review/*/*/*",
+        "Zed,Great" + "".join(f"/{name}n,*" for name in "ABCDEFGHIJKLMNOPQRSTUV"),
+        "Great,neutral" + "/*,pos/*,neg" * 6,
+        "Fine,Nothing" + "/*,*" * 13,
+        "anon,No comment/u123,*/u456,*",
+        "comment,Great/tweet,*/post,*",
         "Excellent/*/*/*",
         "Great Service" + "/*" * 25,
         "anon,*/u123,*/u456,*",
@@ -146,13 +161,39 @@ def test_a_long_list_shows_its_header():
     assert parsed(f"Name,Type{rows}", has_word_records=True).names == ["Name", "Type"]
 
 
-def test_a_name_that_is_looked_up_makes_no_header():
-    assert parsed("Author,Text/Ann,*/Bob,*", default_name="text").headers
-    assert not parsed("text,*/dog,*", default_name="text").headers
+def test_a_usual_name_confirms_a_header_and_makes_none():
+    assert parsed("Author,Text/Ann,*/Bob,*").headers
+    assert not parsed("text,*/dog,*").headers
     with pytest.raises(InputError, match="may be a header"):
-        parsed("text/dog/cat", default_name="text")
+        parsed("text/dog/cat")
     with pytest.raises(InputError, match="may be a header"):
         parsed("term,class/dog,animal", is_looked_up={"term", "class"}.__contains__)
+
+
+def test_usual_names_confirm_the_header_of_word_records():
+    kind = {"has_word_records": True, "is_looked_up": {"term", "class"}.__contains__}
+    assert parsed("term,class/jury,LOC/New York,LOC", **kind).headers
+    for text in ("term,class/dog,animal", "term/Paris/Rome"):
+        with pytest.raises(InputError, match="may be a header"):
+            parsed(text, **kind)
+
+
+def test_no_short_first_answer_is_lost():
+    generator = random.Random(0)
+    layouts = ["{text}", "{name},{text}", "{text},{label}", "{text},{text}"]
+    for _ in range(200):
+        layout = generator.choice(layouts)
+        first = generator.choice(
+            ["ok", "Great", "No comment", "none really", "LOL", "Why?", "gr8!"]
+        )
+        texts = [first, *generator.choices(SENTENCES, k=generator.choice([2, 8, 25]))]
+        labels = ["pos", *generator.choices(["pos", "neg"], k=len(texts) - 1)]
+        lines = [
+            layout.format(text=text, name=f"A{chr(97 + number)}n", label=label)
+            for number, (text, label) in enumerate(zip(texts, labels, strict=True))
+        ]
+        with suppress(HeaderInDoubtError):
+            assert len(cells(parse_table(lines, "a.csv"))) == len(lines), lines[0]
 
 
 def test_a_note_may_end_a_table_and_a_record_is_no_title():

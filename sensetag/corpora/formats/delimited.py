@@ -109,7 +109,7 @@ def text_table_kind(reading: ReadOptions) -> TableKind:
     """Return what the options say of a table: a row that names the text column is its header."""
     if reading.text_column:
         return TableKind(names=[str(reading.text_column)])
-    return TableKind(default_name="text", is_looked_up=TEXT_NAME.fullmatch)
+    return TableKind(is_looked_up=TEXT_NAME.fullmatch)
 
 
 def _looks_like_table(source: Source, reading: ReadOptions) -> bool:

@@ -96,9 +96,9 @@ def test_a_repeated_row_that_is_no_header_counts_again(save):
 def test_two_columns_of_text_need_naming(save):
     path = save("Best part,Worst part\nThe view from the bed,The noise of the street\n", "a.csv")
     with pytest.raises(InputError, match="`text_column` one of 'Best part', 'Worst part'"):
-        content(path)
+        content(path, header=True)
     for wanted in ("worst PART", "2"):
-        assert content(path, text_column=wanted)[0][0] == "The noise of the street"
+        assert content(path, text_column=wanted, header=True)[0][0] == "The noise of the street"
     with pytest.raises(InputError, match="no column 'text'"):
         content(path, text_column="text")
 

@@ -39,7 +39,7 @@ def test_a_table_is_read_however_it_was_saved(text, gazetteer):
     }
 
 
-@pytest.mark.parametrize("first", ["name;type", "eBay;shop"])
+@pytest.mark.parametrize("first", ["place;sort", "eBay;shop"])
 def test_a_first_row_in_another_spelling_is_asked_about(first, gazetteer, tmp_path):
     with pytest.raises(SensetagError, match="may be a header"):
         gazetteer(f"{first}\nParis;loc\nAnn;per\nRome;loc\n")
