@@ -1,4 +1,4 @@
-"""Reads the super-senses of lemmas from WordNet, another language's wordnet or a TSV file."""
+"""Reads the super-senses of lemmas from WordNet, another language's wordnet or a table."""
 
 import math
 import re

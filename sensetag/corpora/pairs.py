@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from sensetag.core.errors import InputError, Option
-from sensetag.core.files import read_lines
+from sensetag.core.files import ending_of, read_lines
 from sensetag.corpora.table_shape import MISSING, share
 from sensetag.corpora.tables import Row, Table, TableKind, parse_table, read_table, split_table
+from sensetag.corpora.workbooks import WORKBOOK_SUFFIXES, sheet_rows
 
 logger = logging.getLogger(__name__)
 
@@ -203,9 +204,12 @@ def holds_pairs(path: Path, encoding: str = "utf-8") -> bool:
     """Return whether a file has texts in two columns. A pipe, which is read once, has scores."""
     if not path.is_file():
         return False
-    _, rows = split_table(
-        (line for _, line in read_lines(path, encoding)), path, TableKind(min_columns=2)
-    )
+    kind = TableKind(min_columns=2)
+    if ending_of(path) in WORKBOOK_SUFFIXES:
+        rows = sheet_rows(path, kind)
+    else:
+        lines = (line for _, line in read_lines(path, encoding))
+        _, rows = split_table(lines, path, kind)
     filled = [row.cells for row in rows if any(row.cells)]
     # The last rows are no titles and no header.
     last_rows = filled[1:][-3:]
@@ -265,10 +269,14 @@ def read_scores(
         score_column: The name or the number of the column, if that is not plain.
         header: Whether it has a header. A row of numbers is never one.
     """
-    lines = [_SCORE_AND_CONFIDENCE.sub("\\1\t", line) for _, line in read_lines(path, encoding)]
     names = [score_column] if score_column else []
     kind = TableKind(names=names, is_record=_is_scores, keeps_empty_rows=True)
-    body = _Body.read(parse_table(_with_decimal_points(lines), path, header, kind))
+    if ending_of(path) in WORKBOOK_SUFFIXES:
+        table = read_table(path, encoding, header, kind)
+    else:
+        lines = [_SCORE_AND_CONFIDENCE.sub("\\1\t", line) for _, line in read_lines(path, encoding)]
+        table = parse_table(_with_decimal_points(lines), path, header, kind)
+    body = _Body.read(table)
     if not any(_is_score(cell) for row in body.rows for cell in row.cells):
         raise InputError(path, None, "there are no scores. Write one number a line")
 

@@ -35,6 +35,8 @@ from sensetag.corpora.table_shape import (
 )
 from sensetag.corpora.table_shape import Row as Row
 from sensetag.corpora.table_shape import TableKind as TableKind
+from sensetag.corpora.table_shape import as_cell as as_cell
+from sensetag.corpora.workbooks import WORKBOOK_SUFFIXES, sheet_rows
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +47,6 @@ SEPARATOR_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon", " ": "space", "|
 
 _SAMPLE_LINES = 1000
 _HEADER_SAMPLE_ROWS = 100
-_NO_TEXT = re.compile("[\0\ud800-\udfff]")
 _SPACES = re.compile(r"[ \t]+")
 # Excel may name the separator on a line of its own.
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t,;|])"?[,;]*')
@@ -119,7 +120,7 @@ def read_table(
     header: bool | None = None,
     kind: TableKind = ANY_TABLE,
 ) -> Table:
-    """Open a CSV file, a TSV file or a list, and log which lines are its titles and header.
+    """Open CSV, TSV, a list or a workbook, and log which lines are its titles and header.
 
     Args:
         path: The file. It is read once, so it may be a pipe.
@@ -131,8 +132,11 @@ def read_table(
     Raises:
         InputError: If the header is in doubt, or a row has too many cells or a quote left open.
     """
-    lines = (line for _, line in read_lines(path, encoding))
-    table = parse_table(lines, path, header, kind)
+    if ending_of(path) in WORKBOOK_SUFFIXES:
+        table = make_table(sheet_rows(path, kind), path, header, kind)
+    else:
+        lines = (line for _, line in read_lines(path, encoding))
+        table = parse_table(lines, path, header, kind)
     table.log_headings()
     return table
 
@@ -195,16 +199,6 @@ def table_in_memory(data: Any, source: str = "table") -> Table:
     rows = (Row(number, list(map(as_cell, values))) for number, values in records)
     sample = list(islice(rows, SAMPLE_ROWS))
     return Table(source, distinct_names(header.cells), chain(sample, rows), sample, [header])
-
-
-def as_cell(value: object) -> str:
-    """Return a Python value as the text of a cell. A missing value is empty."""
-    if isinstance(value, str):
-        # NUL is no text, and UTF-8 cannot store half of a character.
-        return value if value.isprintable() else _NO_TEXT.sub("\ufffd", value)
-    # Spreadsheets, and pandas in a column with a gap, keep whole numbers as floats.
-    text = f"{value:.15g}" if isinstance(value, float) else str(value)
-    return "" if text in ("None", "nan", "<NA>", "NaT") else text
 
 
 def distinct_names(headings: Sequence[str]) -> list[str]:

@@ -15,14 +15,20 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
 from sensetag.core.containers import Memo
-from sensetag.core.errors import InputError, Option, SensetagError
+from sensetag.core.errors import (
+    EncodingError,
+    HeaderInDoubtError,
+    InputError,
+    Option,
+    SensetagError,
+)
 from sensetag.core.files import ending_of, read_lines
-from sensetag.corpora.formats.spreadsheet import Spreadsheet, read_table_or_sheet
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, Chunk, chunks
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.table_shape import is_numeric, trimmed
-from sensetag.corpora.tables import Table, TableKind, parse_table
+from sensetag.corpora.tables import Table, TableKind, parse_table, read_table
 from sensetag.corpora.text.words import spelling
+from sensetag.corpora.workbooks import WORKBOOK_SUFFIXES
 from sensetag.tagger.lexicon.lemmas import Lemmatiser
 from sensetag.tagger.lexicon.phrases import (
     MAX_PHRASE_PIECES,
@@ -44,7 +50,7 @@ Given: TypeAlias = "str | os.PathLike[str] | Mapping[str, str] | Corrections | N
 
 _PARTS_OF_SPEECH = ("noun.", "verb.", "adj.", "adv.")
 _LAYOUT = "Put a word or phrase, a tab or a comma, and a class (or O) on each line"
-_HEADER_ADVICE = "or head the columns `word` and `class`"
+_HEADER_ADVICE = "head the columns `word` and `class`"
 # These name the columns of a header. They do not make one.
 _ENTRY_HEADINGS = ("word", "phrase", "term", "lemma", "text")
 _CLASS_HEADINGS = ("class", "supersense", "category", "label")
@@ -468,14 +474,17 @@ def _open_table(path: str, encoding: str, header: bool | None, known: Collection
         has_word_records=True,
     )
     try:
-        if ending_of(path) in Spreadsheet.suffixes:
-            return read_table_or_sheet(path, encoding, header, kind)
+        if ending_of(path) in WORKBOOK_SUFFIXES:
+            return read_table(path, encoding, header, kind)
         lines = [_COMMENT.sub("", line) for _, line in read_lines(path, encoding)]
         return parse_table(lines, path, header, kind)
-    except InputError as error:
-        if Option("header", True) not in error.problem:
-            raise
-        raise InputError(path, error.line, *error.problem, f", {_HEADER_ADVICE}") from error
+    # These remedies name no option, since `Model.tag` and the vectoriser have none for reading.
+    except HeaderInDoubtError as error:
+        problem = f"this may be a header or a correction. To settle it, {_HEADER_ADVICE}"
+        raise InputError(path, error.line, problem) from error
+    except EncodingError as error:
+        problem = f"this is not {encoding.upper()} text. Save it as UTF-8"
+        raise InputError(path, error.line, problem) from error
 
 
 def _is_correction(known: Collection[str], cells: list[str]) -> bool:
@@ -507,7 +516,7 @@ def _find_columns(table: Table) -> tuple[int, int]:
         return entry_column, class_column
     if len(candidates) != 2:
         widest = max(table.sample, key=lambda row: len(trimmed(row.cells)))
-        problem = f"this is no correction. {_LAYOUT}, {_HEADER_ADVICE}"
+        problem = f"this is no correction. {_LAYOUT}, or {_HEADER_ADVICE}"
         raise InputError(table.source, widest.line, problem)
     first, second = candidates
     holds_supersenses = [not set(cells).isdisjoint(SUPERSENSES) for cells in columns]

@@ -153,9 +153,23 @@ def test_corrections_have_no_second_header_row(model, tmp_path):
 
 def test_a_header_in_doubt_is_asked_about(model, tmp_path):
     (tmp_path / "own.tsv").write_text("Word or phrase\tNew class\n" + CLEAN, "utf-8")
-    with pytest.raises(InputError, match=r"line 1: .*header=True.*head the columns"):
+    with pytest.raises(InputError, match=r"line 1: .*may be a header.*head the columns"):
         Corrections.open(tmp_path / "own.tsv", model)
     assert len(Corrections.open(tmp_path / "own.tsv", model, header=True).entries) == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "remedy"),
+    [
+        (b"Word or phrase,New class\ndog,noun.food\n", "head the columns `word` and `class`"),
+        ("café,noun.food\n".encode("cp1252"), "Save it as UTF-8"),
+    ],
+)
+def test_a_remedy_names_no_option_that_tag_lacks(model, tmp_path, content, remedy):
+    (tmp_path / "own.csv").write_bytes(content)
+    with pytest.raises(InputError, match=f"own.csv, line 1: .*{remedy}$") as raised:
+        model.tag("A dog.", corrections=tmp_path / "own.csv")
+    assert all(isinstance(part, str) for part in raised.value.message)
 
 
 def test_entries_that_matched_in_no_block_are_named(model, caplog):

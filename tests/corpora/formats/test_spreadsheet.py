@@ -8,9 +8,10 @@ import pytest
 from odf import opendocument, table
 
 from sensetag.core.errors import InputError
-from sensetag.corpora.formats.spreadsheet import read_table_or_sheet
+from sensetag.corpora.lexicons import Entry, table_entries
+from sensetag.corpora.pairs import holds_pairs, read_pairs, read_scores
 from sensetag.corpora.reading import read_documents
-from sensetag.corpora.tables import TableKind
+from sensetag.corpora.tables import TableKind, read_table
 
 ONE = "We slept well all week."
 TWO = "There was too much noise."
@@ -154,7 +155,7 @@ def test_a_merged_text_counts_once_and_a_merge_ends(saved):
 def test_a_list_is_found_on_its_sheet_with_its_filtered_rows(saved):
     book = workbook(codebook=CODEBOOK, data=ROWS)
     book["data"].row_dimensions[2].hidden = True
-    found = read_table_or_sheet(saved(book), kind=TableKind(names=["opinion"]))
+    found = read_table(saved(book), kind=TableKind(names=["opinion"]))
     assert [row.cells for row in found.rows] == [["1", ONE], ["2", TWO]]
 
 
@@ -206,3 +207,25 @@ def test_xls_is_read_as_it_is_shown(tmp_path, caplog):
         (TWO, {"id": "3", "seen": "False", "day": "2024-05-01"}),
     ]
     assert "hidden rows (8), hidden sheets (5), hidden columns (3)" in caplog.text
+
+
+@pytest.mark.parametrize("header", [[], [["text1", "text2", "score"]]])
+def test_pairs_may_be_a_workbook(saved, header):
+    path = saved(workbook(pairs=[*header, [ONE, TWO, 0.5], [], [TWO, "noise", 3]]))
+    table = read_pairs(path)
+    assert [pair and pair.second for pair in table.pairs] == [TWO, None, "noise"]
+    assert table.scores() == [0.5, None, 3]
+    assert holds_pairs(path)
+
+
+def test_scores_may_be_a_workbook(saved):
+    path = saved(workbook(gold=[["score"], [0.5], [], [3]]))
+    assert read_scores(path) == [0.5, None, 3]
+    assert not holds_pairs(path)
+
+
+@pytest.mark.parametrize("header", [[], [["Lemma", "PoS", "Supersense", "Weight"]]])
+def test_a_lexicon_may_be_a_workbook(saved, header):
+    rows = [["hot dog", "n", "noun.food", 0.25], ["bark", "v", "verb.communication", 2]]
+    entries = table_entries(saved(workbook(words=[*header, *rows])))
+    assert list(entries) == [Entry(*row) for row in rows]
