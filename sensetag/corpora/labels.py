@@ -37,29 +37,36 @@ def own_supersense(lemma: str, supersense: str) -> str:
     return named_class if supersense == "noun.Tops" and named_class in SUPERSENSES else supersense
 
 
+def with_prefixes(labels: Sequence[str], allows_io: bool = True) -> Sequence[str]:
+    """Return a sentence's labels in IOB2 if all are bare prefixes or classes, and else unchanged.
+
+    Bare classes are the IO scheme, in which a run of one class is one span.
+
+    >>> with_prefixes(["PER", "PER", "O", "LOC"]), with_prefixes(["B", "I", "O"])
+    (['B-PER', 'I-PER', 'O', 'B-LOC'], ['B-span', 'I-span', 'O'])
+    """
+    no_span = {OUTSIDE, UNANNOTATED}
+    names = set(labels) - no_span
+    if not names or any(map(LABEL.fullmatch, names)):
+        return labels
+    if names <= BARE_PREFIXES:
+        return [label if label in no_span else f"{label}-span" for label in labels]
+    if allows_io and all(map(BARE_CLASS.fullmatch, names)):
+        return to_iob2([label if label in no_span else f"I-{label}" for label in labels])
+    return labels
+
+
 def check_labels(
     labels: Sequence[str], lines: Sequence[int], source: str, allows_io: bool = False
 ) -> Sequence[str]:
     """Return a sentence's labels, each with a prefix and a class unless it is `O` or `_`.
 
-    With `allows_io`, they may all be bare classes, and a run of one class is then one span.
-
-    >>> check_labels(["PER", "PER", "O", "LOC"], [1, 2, 3, 4], "a.tsv", allows_io=True)
-    ['B-PER', 'I-PER', 'O', 'B-LOC']
-
     Raises:
         InputError: If one is no label. `lines` has the line of each in the file `source`.
     """
-    distinct = set(labels)
-    if all(map(LABEL.fullmatch, distinct)):
+    labels = with_prefixes(labels, allows_io)
+    if all(map(LABEL.fullmatch, set(labels))):
         return labels
-    no_span = {OUTSIDE, UNANNOTATED}
-    if distinct <= BARE_PREFIXES:
-        return [label if label in no_span else f"{label}-span" for label in labels]
-    classes = distinct - no_span
-    is_io = not any(map(LABEL.fullmatch, classes)) and all(map(BARE_CLASS.fullmatch, classes))
-    if allows_io and is_io:
-        return to_iob2([label if label in no_span else f"I-{label}" for label in labels])
     index = next(index for index, label in enumerate(labels) if not LABEL.fullmatch(label))
     problem = f"{labels[index][:40]!r} is not a label"
     raise InputError(

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sensetag.core.errors import Option, SensetagError
-from sensetag.corpora.labels import LABEL
+from sensetag.corpora.labels import LABEL, with_prefixes
 from sensetag.corpora.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -103,6 +103,8 @@ def label_lists(given: Iterable[Sequence[str] | Sentence], parameter: str) -> It
                 f"{number} has {labels!r:.40} instead"
             )
         labels = list(labels)
+        if all(isinstance(label, str) for label in labels):
+            labels = list(with_prefixes(labels))
         for label in labels:
             if not (isinstance(label, str) and LABEL.fullmatch(label)):
                 raise SensetagError(

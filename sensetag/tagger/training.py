@@ -14,7 +14,7 @@ import numpy as np
 from sensetag import __version__
 from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.progress import Progress, silent
-from sensetag.corpora.labels import LABEL, OUTSIDE, SUPERSENSES, UNANNOTATED, to_iob2
+from sensetag.corpora.labels import LABEL, OUTSIDE, SUPERSENSES, UNANNOTATED, to_iob2, with_prefixes
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.text.languages import LANGUAGES, identify, plainly_other
 from sensetag.corpora.text.languages.codes import NAMES, OMW_CODES, two_letter_code
@@ -376,12 +376,15 @@ def labelled(sentences: Iterable[Sentence]) -> list[Sentence]:
         if sentence.labels is None or len(sentence.labels) != len(sentence):
             problem = "each word needs a label: add a label column, or name it with "
             raise InputError(sentence.source, sentence.line, problem, Option("columns"))
-        for label in set(sentence.labels):
+        labels = sentence.labels
+        if all(isinstance(label, str) for label in labels):
+            labels = with_prefixes(labels)
+        for label in set(labels):
             if not (isinstance(label, str) and LABEL.fullmatch(label)):
                 problem = f"{label!r:.40} is not a label. Write O, _, or B- or I- and a class"
                 raise InputError(sentence.source, sentence.line, problem)
-        if any(label != UNANNOTATED for label in sentence.labels):
-            kept.append(replace(sentence, labels=to_iob2(sentence.labels)))
+        if any(label != UNANNOTATED for label in labels):
+            kept.append(replace(sentence, labels=to_iob2(labels)))
     return kept
 
 

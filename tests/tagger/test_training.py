@@ -110,7 +110,7 @@ def test_weights_that_stop_being_finite_give_no_model(corpus, monkeypatch):
     [
         ({"sentences": "train.tsv"}, "not one str. Read a file"),
         ({"sentences": [["The", "dog"]]}, "this holds a list"),
-        ({"sentences": [Sentence(["Ann"], labels=["PER"])]}, "'PER' is not a label"),
+        ({"sentences": [Sentence(["A", "B"], labels=["PER", "I-PER"])]}, "'PER' is not a label"),
         ({"dev": Sentence(["Ann"], labels=["B-PER"])}, "`dev` takes .* Put it in a list"),
         ({"lexicon": {"dog": "noun.animal"}}, "`lexicon` takes a Lexicon"),
         ({"space": [[0.5]]}, "`space` takes a Space"),
@@ -257,3 +257,9 @@ def test_header_reaches_lexicons_and_gazetteers(corpus, tmp_path):
     for header, entries in [(True, {"new york"}), (False, {"mayor", "new york"})]:
         model = train(corpus, gazetteers=[names], header=header, passes=1)
         assert set(model.features.inputs.gazetteers[0].entries) == entries
+
+
+def test_sentences_with_bare_io_labels_train():
+    sentence = Sentence(["Ann", "Lee", "left", "Rome"], labels=["PER", "PER", "O", "LOC"])
+    model = train([sentence] * 10)
+    assert model.label([sentence]) == [["B-PER", "I-PER", "O", "B-LOC"]]

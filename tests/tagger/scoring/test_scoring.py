@@ -148,7 +148,7 @@ def test_a_part_of_speech_that_a_corpus_never_labels_does_not_count():
         ("gold.tsv", "not one str. Read a file"),
         (["B-a", "O"], "a list of labels for each sentence"),
         ([Sentence(["a", "b"])], "sentence 1 has None"),
-        ([["PER", "O"]], "'PER' in sentence 1 of `gold` is not a label"),
+        ([["PER", "I-PER"]], "'PER' in sentence 1 of `gold` is not a label"),
         ([[1, 0]], "1 in sentence 1 of `gold` is not a label"),
     ],
 )
@@ -159,3 +159,9 @@ def test_wrong_use_gets_a_plain_error(gold, message):
 
 def test_sentences_are_scored_by_their_labels():
     assert score([Sentence(["a"], labels=["B-a"])], [["B-a"]]).overall.f1 == 100
+
+
+def test_bare_io_labels_in_lists_score_as_their_iob2():
+    gold = [["PER", "PER", "O", "LOC"], ["O"]]
+    assert score(gold, [["B-PER", "I-PER", "O", "B-LOC"], ["O"]]).overall.f1 == 100
+    assert score(gold, [["PER", "O", "O", "LOC"], ["O"]]).overall.f1 == 50
