@@ -63,7 +63,8 @@ def english_lexicon() -> Lexicon:
                 entries.append(entry._replace(lemma=word, weight=float(weight)))
     rules = Morphology.english()
     clitics = {form: [(lemma, VERB)] for form, lemma in CLITICS.items()}
-    return Lexicon.of(entries, "wordnet", "en", Morphology(rules.rules, rules.irregular | clitics))
+    morphology = Morphology(rules.rules, rules.irregular | clitics)
+    return replace(Lexicon.of(entries, "wordnet", "en", morphology), ignores_accents=True)
 
 
 def examples(name: str) -> Iterator[Words]:

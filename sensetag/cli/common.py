@@ -22,8 +22,8 @@ Format = Annotated[
     typer.Option(
         "--from",
         metavar="FORMAT",
-        help="text, table, jsonl, xlsx, html, xml, markdown, subtitles, docx, epub, pdf, columns, "
-        "conllu, dimsum or semcor.",
+        help="text, table, jsonl, xlsx, html, xml, markdown, subtitles, transcript, docx, epub, "
+        "pdf, columns, conllu, dimsum or semcor.",
         show_default="by content",
     ),
 ]
@@ -66,7 +66,8 @@ Inputs = Annotated[
     ),
 ]
 Jobs = Annotated[
-    int | None, typer.Option("--jobs", "-j", min=1, help="Processes.", show_default="all cores")
+    int | None,
+    typer.Option("--jobs", "-j", min=1, help="The most cores to use.", show_default="all"),
 ]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Work on the Dask cluster at this address.")
@@ -89,7 +90,9 @@ Language = Annotated[
 ]
 CorrectionsFile = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="Words and phrases, each with the class that it must get."),
+    typer.Option(
+        metavar="FILE", help="Words, phrases, stems* or synsets, each with the class it must get."
+    ),
 ]
 OutputFile = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")

@@ -50,7 +50,9 @@ def tag(
     show: Show = None,
     force: Annotated[
         bool,
-        typer.Option("--force", help="In a folder, replace outputs that you edited or wrote, too."),
+        typer.Option(
+            "--force", help="In a folder, tag every file again, and replace edited outputs."
+        ),
     ] = False,
     format: Format = None,
     text_column: TextColumn = None,

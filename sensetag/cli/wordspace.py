@@ -144,7 +144,13 @@ def build(
     ] = None,
     jobs: Annotated[
         int | None,
-        typer.Option("--jobs", "-j", min=1, help="Cores.", show_default="all for window, else 1"),
+        typer.Option(
+            "--jobs",
+            "-j",
+            min=1,
+            help="The most cores to use.",
+            show_default="all for window, else 1",
+        ),
     ] = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -193,7 +199,7 @@ def build(
 @space_app.command()
 def neighbours(
     space: SpaceName,
-    word: str,
+    word: Annotated[str, typer.Argument(help="The word whose neighbours to list.")],
     count: Annotated[int, typer.Option("--count", "-n", min=1, help="How many.")] = 10,
 ) -> None:
     """Print the nearest words, each with its cosine."""

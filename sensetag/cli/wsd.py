@@ -52,7 +52,7 @@ def wsd(
             "--model",
             "-m",
             metavar="en-large|en|DIR",
-            help="The tagger.",
+            help="The tagger: en-large is more accurate, and en quicker.",
             show_default="en-large, or en for lesk",
         ),
     ] = None,

@@ -19,8 +19,7 @@ from sensetag.analysis.design import Design, Names, as_names, check_range
 from sensetag.analysis.groups import Grouping, Part, short_names
 from sensetag.core.errors import Option, SensetagError
 from sensetag.core.staging import file_identity
-from sensetag.corpora.formats.spreadsheet import read_table_or_sheet
-from sensetag.corpora.tables import table_in_memory
+from sensetag.corpora.tables import read_table, table_in_memory
 from sensetag.corpora.tagged import Piece, Rendering, TaggedBlock
 from sensetag.pipeline.options import RunKeywords, RunOptions
 from sensetag.pipeline.pipeline import Pipeline
@@ -172,7 +171,7 @@ def audit(sheet: Any, *, encoding: str = "utf-8", header: bool | None = None) ->
 
 def audit_report(sheet: Any, encoding: str, header: bool | None) -> AuditReport:
     if isinstance(sheet, str | os.PathLike):
-        table = read_table_or_sheet(os.fspath(sheet), encoding, header is not False, SHEET)
+        table = read_table(os.fspath(sheet), encoding, header is not False, SHEET)
     else:
         table = table_in_memory(sheet)
     return AuditReport(audit_sheet(table))

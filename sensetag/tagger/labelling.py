@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from sensetag.corpora.sentence import Sentence
 from sensetag.tagger.contexts import document_numbers
 from sensetag.tagger.decoder import Decoder, Scores
 from sensetag.tagger.features.batch import Batch, lengths_of
-from sensetag.tagger.senses import SenseScores
 from sensetag.tagger.systems import Tagger
+
+if TYPE_CHECKING:
+    from sensetag.tagger.senses import SenseScores
 
 # Added to each probability, so that no one mention of a name can rule a class out for the others.
 _SMOOTHING = 0.05

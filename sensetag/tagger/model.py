@@ -25,10 +25,10 @@ from sensetag.tagger.features import Features
 from sensetag.tagger.labelling import Labelling, label_sentences
 from sensetag.tagger.lexicon import wordnet_of
 from sensetag.tagger.lexicon.lemmas import Lemmatiser
-from sensetag.tagger.senses import Target
 
 if TYPE_CHECKING:
     from sensetag.tagger.corrections import Given
+    from sensetag.tagger.senses import Target
 
 KIND = "model"
 LARGE_MODEL_LANGUAGES = ("en", "it", "es", "fr", "de")
@@ -89,7 +89,7 @@ class Model(systems.Tagger):
 
     @property
     def has_senses(self) -> bool:
-        """Whether the model tells WordNet's senses apart, as the large models do."""
+        """Whether the model gives each span a WordNet sense, as the large models do."""
         return self.scorer.has_senses
 
     @property
@@ -175,7 +175,7 @@ class Model(systems.Tagger):
         self, sentences: Sequence[Sentence], targets: Sequence[Target]
     ) -> list[Floats]:
         """Return the log-probabilities of the synsets of each of `targets` in `sentences`."""
-        if not self.has_senses:
+        if not self.scorer.can_score_senses:
             raise SensetagError("this model knows classes, but no senses: use en-large")
         return self.scorer.sense_scores(self.encode(sentences), targets)
 

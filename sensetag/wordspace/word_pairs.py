@@ -12,7 +12,6 @@ import numpy as np
 from scipy import stats
 
 from sensetag.core.errors import InputError, SensetagError
-from sensetag.corpora.formats.spreadsheet import read_table_or_sheet
 from sensetag.corpora.table_shape import share
 from sensetag.corpora.tables import Table, TableKind, read_table
 from sensetag.corpora.text.words import word_key
@@ -59,7 +58,7 @@ def read_rated_pairs(
 
         table = read_table(datapath(NAMED_FILES[str(path)]), kind=_PAIR_TABLE)
     else:
-        table = read_table_or_sheet(path, encoding, header, _PAIR_TABLE)
+        table = read_table(path, encoding, header, _PAIR_TABLE)
     first_column, second_column, rating_column = _find_columns(table)
     if len(table.names) > 3:
         note = "%s: the words are read from columns %d and %d, and the ratings from column %d"

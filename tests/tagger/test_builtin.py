@@ -109,3 +109,10 @@ def test_nor_are_those_of_an_italian_list(mini_wordnet, name):
         pytest.importorskip("transformers")
     tagged = sensetag.load(name, "it").tag("pane\n\npesce\n\nlatte\n\nformaggio\n")
     assert [each.labels[0][:6] for each in tagged] == 4 * ["B-noun"]
+
+
+def test_en_large_gives_accented_english_words_their_lemmas_and_senses():
+    (sentence,) = sensetag.load("en-large").tag("My fiancée runs two cafés.")
+    found = {span.text: (span.lemma, span.sense) for span in sentence.spans}
+    assert found["fiancée"] == ("fiancee", "fiancee.n.01")
+    assert found["cafés"] == ("cafe", "cafe.n.01")

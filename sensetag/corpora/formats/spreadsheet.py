@@ -26,15 +26,12 @@ from sensetag.corpora.tables import (
     Table,
     listed,
     make_table,
-    read_table,
 )
 from sensetag.corpora.text.tokeniser import Tokeniser
 from sensetag.corpora.workbooks import WORKBOOK_SUFFIXES, Sheet, is_workbook, read_sheets
 
 # A sheet with one column and no more rows than this, beside a wider table, is a note on that table.
 _MAX_NOTE_ROWS = 10
-
-read_table_or_sheet = read_table
 
 
 class _SheetTable(NamedTuple):

@@ -59,6 +59,15 @@ def word_key(form: str) -> str:
     return (form if form.isascii() and form.isalnum() else spelling(form)).lower()
 
 
+def without_accents(word: str) -> str:
+    """Return a word as English spells it without accents.
+
+    >>> without_accents("naïve fiancée")
+    'naive fiancee'
+    """
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+
+
 def unstyled(text: str) -> str:
     """Return `text` with plain characters for ligatures and styled or full-width ones."""
     return STYLED.sub(_plain_character, text)

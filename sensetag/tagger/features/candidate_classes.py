@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from sensetag.core.arrays import Floats, Integers, ranges
 from sensetag.core.storage import Draft, Stored
 from sensetag.tagger.lexicon import Lexicon, Lookup
 from sensetag.tagger.lexicon.morphology import POS_LETTERS
-from sensetag.tagger.lexicon.synsets import Glosses
+
+if TYPE_CHECKING:
+    from sensetag.tagger.lexicon.synsets import Glosses
 
 # A word with more classes than this is common enough to be learnt without glosses.
 MAX_CANDIDATES = 6

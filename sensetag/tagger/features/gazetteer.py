@@ -16,7 +16,7 @@ from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.corpora.labels import OUTSIDE
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.table_shape import is_numeric
-from sensetag.corpora.tables import Row, Table, TableKind
+from sensetag.corpora.tables import Row, Table, TableKind, read_table
 from sensetag.corpora.text.words import word_key
 from sensetag.tagger.lexicon.phrases import MAX_PHRASE_PIECES, PIECE, PhraseList
 
@@ -51,10 +51,7 @@ class Gazetteer:
         cls, path: str | Path, encoding: str = "utf-8", header: bool | None = None
     ) -> Gazetteer:
         """Read a file with an entry on each line, and perhaps its class in another column."""
-        # Tagging needs this module, and need not wait for every format to be imported.
-        from sensetag.corpora.formats.spreadsheet import read_table_or_sheet
-
-        table = read_table_or_sheet(path, encoding, header, _KIND)
+        table = read_table(path, encoding, header, _KIND)
         entry_column, class_column = _find_columns(table)
         classes = defaultdict(set)
         for line, cells in _without_title(table, class_column):

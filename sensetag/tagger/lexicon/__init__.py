@@ -23,7 +23,7 @@ from sensetag.corpora.labels import SUPERSENSES
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.text.languages import rules_of
 from sensetag.corpora.text.languages.codes import NAMES, has_spaces, two_letter_code
-from sensetag.corpora.text.words import LINE_END_HYPHEN, spelling, word_key
+from sensetag.corpora.text.words import LINE_END_HYPHEN, spelling, without_accents, word_key
 from sensetag.corpora.wordnet.files import read_senses, read_translations
 from sensetag.tagger.lexicon.morphology import (
     ANY_POS,
@@ -83,6 +83,7 @@ class Lexicon:
         phrases: Finds the multiword units.
         morphology: Takes inflected forms to lemmas.
         sense_synsets: Of a wordnet, each sense's synset, as `synset_numbers` gives it.
+        ignores_accents: Whether its lemmas have none, so that `café` is to be read as `cafe`.
     """
 
     name: str
@@ -95,6 +96,7 @@ class Lexicon:
     phrases: Phrases
     morphology: Morphology = field(repr=False)
     sense_synsets: Integers | None = None
+    ignores_accents: bool = False
 
     def __post_init__(self) -> None:
         self._numbers = dict(zip(self.lemmas, range(len(self.lemmas)), strict=True))
@@ -116,13 +118,15 @@ class Lexicon:
         """
         kind, _, code = str(source).lower().partition(":")
         if kind == "wordnet" and code in ("", "eng", "en"):
-            return cls.of(lexicons.english_entries(), "wordnet", "en", Morphology.english())
+            english = cls.of(lexicons.english_entries(), "wordnet", "en", Morphology.english())
+            english.ignores_accents = True
+            return english
         if kind == "wordnet":
             entries = lexicons.translated_entries(read_translations(code))
             return cls.of(entries, f"wordnet:{code}", two_letter_code(code))
         if not Path(source).exists():
             raise SensetagError(
-                f"there is no lexicon '{source}': give wordnet, wordnet:LANGUAGE or a TSV file"
+                f"there is no lexicon '{source}': give wordnet, wordnet:LANGUAGE or a table"
             )
         return cls.of(lexicons.table_entries(source, encoding, header), Path(source).name)
 
@@ -211,7 +215,12 @@ class Lexicon:
         if LINE_END_HYPHEN.search(form) and not self.parts_of_speech(plain.lower()):
             compound = spelling(LINE_END_HYPHEN.sub("-", form))
             plain = compound if self.parts_of_speech(compound.lower()) else plain
-        return plain if plain.isascii() else rules_of(self.language).respell(plain)
+        if plain.isascii():
+            return plain
+        plain = rules_of(self.language).respell(plain)
+        if self.ignores_accents and self.parts_of_speech(without_accents(plain).lower()):
+            return without_accents(plain)
+        return plain
 
     @property
     def profile_width(self) -> int:
@@ -290,6 +299,8 @@ class Lexicon:
 
     def write(self, draft: Draft) -> None:
         draft.settings["lexicon"] = {"name": self.name, "language": self.language}
+        if self.ignores_accents:
+            draft.settings["lexicon"]["ignores_accents"] = True
         if self.sense_synsets is not None:
             draft.settings["lexicon"]["has_synsets"] = True
             draft.add_array("lexicon-synsets", self.sense_synsets, compress=True)
@@ -317,6 +328,7 @@ class Lexicon:
             Phrases(stored.array("phrase-hashes"), stored.array("phrase-lemmas")),
             Morphology(content["rules"], content["irregular"]),
             stored.array("lexicon-synsets") if settings.get("has_synsets") else None,
+            settings.get("ignores_accents", False),
         )
 
 

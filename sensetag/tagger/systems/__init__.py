@@ -150,8 +150,13 @@ class Scorer(ABC):
 
     @property
     def has_senses(self) -> bool:
-        """Whether it tells WordNet's senses apart, and so has `sense_scores`."""
+        """Whether it gives each span a sense as it tags, through `scores_and_senses`."""
         return False
+
+    @property
+    def can_score_senses(self) -> bool:
+        """Whether it has `sense_scores`."""
+        return self.has_senses
 
     def sense_scores(self, batch: Batch, targets: Sequence[Target]) -> list[Floats]:
         """Return the log-probabilities of each target's synsets."""

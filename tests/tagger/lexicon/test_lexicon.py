@@ -99,3 +99,9 @@ def test_a_faulty_table_names_the_line(text, message, tmp_path):
     (tmp_path / "lexicon.tsv").write_text(text, encoding="utf-8")
     with pytest.raises(SensetagError, match=message):
         Lexicon.open(tmp_path / "lexicon.tsv")
+
+
+def test_only_the_english_wordnet_reads_a_word_without_its_accents(mini_wordnet):
+    english = Lexicon.open("wordnet")
+    assert [english.spelling(form) for form in ("Dógs", "Beyoncé")] == ["Dogs", "Beyoncé"]
+    assert Lexicon.open("wordnet:ita").spelling("gattò") == "gattò"
