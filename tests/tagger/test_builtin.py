@@ -114,5 +114,7 @@ def test_nor_are_those_of_an_italian_list(mini_wordnet, name):
 def test_en_large_gives_accented_english_words_their_lemmas_and_senses():
     (sentence,) = sensetag.load("en-large").tag("My fiancée runs two cafés.")
     found = {span.text: (span.lemma, span.sense) for span in sentence.spans}
-    assert found["fiancée"] == ("fiancee", "fiancee.n.01")
-    assert found["cafés"] == ("cafe", "cafe.n.01")
+    assert found["fiancée"] == ("fiancée", "fiancee.n.01")
+    assert found["cafés"] == ("café", "cafe.n.01")
+    (corrected,) = sensetag.load("en-large").tag("Two cafés.", corrections={"café": "my.place"})
+    assert corrected.labels[1] == "B-my.place"

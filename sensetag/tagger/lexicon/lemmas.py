@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from os.path import commonprefix
 
 from sensetag.corpora.labels import chunks
 from sensetag.corpora.sentence import Sentence
-from sensetag.corpora.text.words import spelling
+from sensetag.corpora.text.words import spelling, without_accents, word_key
 from sensetag.tagger.lexicon import Lexicon
 from sensetag.tagger.lexicon.morphology import ADJECTIVE, ADVERB, ANY_POS, NOUN, VERB
 
@@ -39,6 +40,13 @@ class Lemmatiser:
         return " ".join(self._of_span(forms, supersense))
 
     def _of_span(self, forms: Sequence[str], supersense: str) -> Sequence[str]:
+        lemmas = self._look_up(forms, supersense)
+        if self._lexicon and self._lexicon.ignores_accents:
+            return list(map(_with_accents_of, forms, lemmas))
+        return lemmas
+
+    def _look_up(self, forms: Sequence[str], supersense: str) -> Sequence[str]:
+        """Return the lemma of each of a span's forms, as the lexicon spells it."""
         keys = [self._spelling(form).lower() for form in forms]
         lexicon = self._lexicon
         if lexicon is None:
@@ -65,3 +73,12 @@ class Lemmatiser:
         best = weights.index(max(weights))
         weight_in_class, _ = weights[best]
         return known[best] if weight_in_class or not is_name else keys
+
+
+def _with_accents_of(form: str, lemma: str) -> str:
+    """Return the lemma with the accents of the form's stem: `café`, for `cafés` and `cafe`."""
+    written = word_key(form)
+    if lemma == written:
+        return lemma
+    stem = commonprefix([without_accents(written), lemma])
+    return written[: len(stem)] + lemma[len(stem) :]
