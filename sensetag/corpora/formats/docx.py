@@ -191,7 +191,7 @@ class _WordReader(TreeReader):
         elif _is_raised(properties):
             self._superscript += text
         else:
-            self._end_superscript()
+            self._end_superscript(text)
             self.writer.write_lines(text)
 
     def _kind_of_field(self) -> str | None:
@@ -202,9 +202,9 @@ class _WordReader(TreeReader):
                 return _KINDS_BY_FIELD[keyword]
         return None
 
-    def _end_superscript(self) -> None:
+    def _end_superscript(self, following: str = "") -> None:
         if self._superscript:
-            self.writer.write_raised(self._superscript)
+            self.writer.write_raised(self._superscript, following)
             self._superscript = ""
 
     def _properties_of_style(self, identifier: str | None) -> dict[str, str]:

@@ -22,13 +22,22 @@ _LINE_END_HYPHENS = ("-", "‐", "\xad", "¬")
 _OPENS_WORD = "([{“‘«'’-/"
 _CONTEXT_CHARACTERS = 20
 
-_EXPONENT = re.compile(r"[-−–+]?\d{1,3}[+−]?")
+# With the charges of ions.
+_EXPONENT = re.compile(r"[-−–+]?\d{1,3}[-−–+]?|[-−–+]")
 # A short number, a variable or a unit. A year is followed by a footnote far more often.
-_BASE_OF_POWER = r"""(?x) (?: (?<![\w.,]) (?:[\d.,]+x)? \d{1,3} (?:[.,]\d+)?
+_BASE_OF_POWER = r"""(?x) (?: (?<![\w.,]) (?:[\d.,]+x)? (?: \d{1,3} | 10+ ) (?:[.,]\d+)?
     | (?<![^\W\d]) (?<!['’.]) (?: [^\W\d_] | [kcdmnµμ]m | ft | yd | mi | mc | ms | sec | mol
-        | kg | Hz | sin | cos )
+        | kg | Hz | sin | cos | sp | (?:kilo|centi|milli)?met(?:re|er)s? )
     | [-−+/]\ ?\w\)
     | \d\ ?in ) \Z"""
+# The chemical elements up to californium, in the order of their atomic numbers.
+_ELEMENTS = """H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge
+    As Se Br Kr Rb Sr Y Zr Nb Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb
+    Dy Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au Hg Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm Bk
+    Cf"""
+_ATOMIC_NUMBERS = {symbol: number for number, symbol in enumerate(_ELEMENTS.split(), 1)}
+# The end of a word or of a clause, which is where a footnote's mark stands.
+_END_OF_PROSE = r"""(?:[a-z]{3}|[.,;!?”’"')])\Z"""
 _SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 
 
@@ -46,6 +55,7 @@ class Gap(IntEnum):
 
 
 _SEPARATORS = {Gap.SPACE: " ", Gap.LINE: "\n", Gap.PARAGRAPH: "\n\n"}
+_NARROWER_THAN_SPACE = (Gap.NONE, Gap.WORD)
 
 
 class ProseWriter:
@@ -83,14 +93,19 @@ class ProseWriter:
 
     def write(self, text: str) -> None:
         """Add text in which any run of white space is one space, as in HTML and XML."""
-        if text and text[0] in _SPACES:
-            self.separate(Gap.SPACE)
-        # Unlike strings, bytes are not split at a no-break space.
-        words = text.encode().split()
-        if words:
-            self._append(b" ".join(words).decode())
-            if text[-1] in _SPACES:
-                self._gap = Gap.SPACE
+        if not text:
+            return
+        if text[0] in _SPACES and self._gap in _NARROWER_THAN_SPACE:
+            self._gap = Gap.SPACE
+        words = text.strip(_SPACES)
+        if not words:
+            return
+        if "  " in words or not words.isprintable():
+            # Unlike strings, bytes are not split at a no-break space.
+            words = b" ".join(words.encode().split()).decode()
+        self._append(words)
+        if text[-1] in _SPACES:
+            self._gap = Gap.SPACE
 
     def write_lines(self, text: str) -> None:
         """Add text whose line breaks count, as does the white space between its words."""
@@ -105,9 +120,10 @@ class ProseWriter:
         if text:
             self._append(text)
 
-    def write_raised(self, text: str) -> None:
-        """Add a superscript, unless it marks a footnote."""
-        kept = read_superscript(text.strip(), self.context)
+    def write_raised(self, text: str, following: str = "") -> None:
+        """Add a superscript, unless it marks a footnote. `following` is the text after it."""
+        is_attached = text == text.rstrip()
+        kept = read_superscript(text.strip(), self.context, following if is_attached else "")
         if kept is None:
             self.omit(FOOTNOTE_MARKS, text)
         else:
@@ -174,19 +190,36 @@ class ProseWriter:
         self._gap = Gap.NONE
 
 
-def read_superscript(text: str, context: str) -> str | None:
-    """Return raised `text` as it is read after `context`, or None if it marks a footnote.
+def read_superscript(text: str, before: str, after: str = "") -> str | None:
+    """Return raised `text` as it is read between two texts, or None if it marks a footnote.
 
     >>> [read_superscript(*each) for each in [("2", "5 km"), ("th", "the 4"), ("2", "horse")]]
     ['²', 'th', None]
+    >>> [read_superscript("14", "", after) for after in ("C dating", "In the beginning")]
+    ['¹⁴', None]
     """
     if _EXPONENT.fullmatch(text):
-        is_signed = not text.isdigit() and context[-1:].isalnum()
-        if is_signed or re.search(_BASE_OF_POWER, context):
+        is_signed = not text.isdigit() and before[-1:].isalnum()
+        is_numerator = re.match(r"[/⁄]\d", after) or after in ("/", "⁄")
+        is_power = re.search(_BASE_OF_POWER, before)
+        if is_signed or is_numerator or is_power or _is_mass_number(text, before, after):
             return text.translate(_SUPERSCRIPTS)
+    if before[-1:].isdigit() and re.fullmatch(r"[-−+]?\d+\.\d+", text):
+        # Joined to its base, the exponent would make another number.
+        return f"^{text}"
     # Other raised letters end an abbreviation, as in `Mr` and `Govr`.
-    is_lettered_note = text in ("a", "b", "c") and re.search(r"[^\W\d]{3}[.,;]?\Z", context)
+    is_lettered_note = text in ("a", "b", "c") and re.search(r"[^\W\d]{3}[.,;]?\Z", before)
     return None if is_lettered_note or FOOTNOTE_MARK.fullmatch(text) else text
+
+
+def _is_mass_number(text: str, before: str, after: str) -> bool:
+    """Return whether a raised number starts an isotope, as in `¹⁴C`, and no note or verse."""
+    # `³He said` is a verse far more often than it is helium.
+    symbol = re.match(r"(?![HB]e [a-z])[A-Z][a-z]?(?![a-z'’])", after)
+    if not symbol or not text.isdigit() or re.search(_END_OF_PROSE, before):
+        return False
+    protons = _ATOMIC_NUMBERS.get(symbol[0], 0)
+    return protons <= int(text) <= 3 * protons
 
 
 class Role(IntEnum):
@@ -250,7 +283,7 @@ class TreeReader(ABC):
                 self.writer.omit(FOOTNOTE_MARKS, text)
                 return Role.DONE
         elif is_raised and len(mark) <= 30:
-            self.writer.write_raised(text)
+            self.writer.write_raised(text, _text_after(element))
             return Role.DONE
         return Role.INLINE
 
@@ -317,3 +350,15 @@ def _local_name(tag: str) -> str:
 def text_of(element: Element) -> str:
     """Return all the text inside an element."""
     return "".join(element.itertext()) if len(element) else element.text or ""
+
+
+def _text_after(element: Element) -> str:
+    """Return the next stretch of text after an element."""
+    while element is not None:
+        if element.tail:
+            return str(element.tail)
+        sibling = element.getnext()
+        if sibling is not None:
+            return str(next(sibling.itertext(), ""))
+        element = element.getparent()
+    return ""

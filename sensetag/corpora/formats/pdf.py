@@ -32,7 +32,8 @@ _PDFIUM_LOCK = threading.Lock()
 # PDFium marks the hyphen at the end of a line, and drops the line break.
 _LINE = r"[^\r\n\x02\ufffe]+[\x02\ufffe]?"
 # PDFium may break the line on either side of a raised number.
-_POSSIBLE_SUPERSCRIPT = r"(?<=\S)(?:\r\n)?([-−]?\d{1,3}(?:[,–-]\d{1,3})*)(\r\n(?=.))?"
+_POSSIBLE_SUPERSCRIPT = r"(?<=\S)(?:\r\n|(?P<space> ))?(?P<start>[-−]?\d)"
+_IN_SUPERSCRIPT = "0123456789,.–-−+"
 # TeX draws an accent and its letter as two characters.
 _ACCENTS = "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛"
 _COMBINING_ACCENTS = str.maketrans(
@@ -192,22 +193,40 @@ class _PageReader:
 
     def _read_superscripts(self) -> None:
         """Leave out the raised numbers of footnotes and citations, and keep exponents."""
-        pattern = re.compile(_POSSIBLE_SUPERSCRIPT)
-        found = pattern.search(self._text)
-        while found:
+        end = 0
+        for found in re.finditer(_POSSIBLE_SUPERSCRIPT, self._text):
             base = found.start() - 1
-            if not 0.2 < self._rise(base, found.start(1)) < 1:
-                # In `106`, the 6 alone may be raised.
-                found = pattern.search(self._text, found.start(1) + 1)
+            start = found.start("start")
+            if start < end or not self._is_raised(base, start):
                 continue
-            kept = read_superscript(found[1], self._text[max(base - 20, 0) : base + 1])
-            if kept is None:
-                self._omissions.add(FOOTNOTE_MARKS, found[1])
-            self._replace(found.start(), found.end(1), kept or "")
-            if found[2] and abs(self._rise(base, found.end())) < 0.2:
-                is_word_next = self._text[found.end()] not in ".,;:!?)]"
-                self._replace(*found.span(2), " " if is_word_next else "")
-            found = pattern.search(self._text, found.end())
+            end = found.end()
+            while self._may_be_in_superscript(end) and self._is_raised(base, end):
+                end += 1
+            self._mend_break_after_superscript(base, end)
+            before = "" if found["space"] else self._text[max(base - 20, 0) : base + 1]
+            after = "".join(self._mended[end : end + 20])
+            kept = read_superscript(self._text[start:end], before, after)
+            if not found["space"]:
+                self._replace(found.start(), end, kept or "")
+                if kept is None:
+                    self._omissions.add(FOOTNOTE_MARKS, self._text[start:end])
+            elif kept:
+                # After a space a number may only seem raised, as beside `≤`, so it always stays.
+                self._replace(start, end, kept)
+
+    def _may_be_in_superscript(self, index: int) -> bool:
+        return index < len(self._text) and self._text[index] in _IN_SUPERSCRIPT
+
+    def _mend_break_after_superscript(self, base: int, end: int) -> None:
+        """Remove a line break at `end` if the text goes on at the height of `base`."""
+        following = re.compile(r"\r\n(.)").match(self._text, end)
+        if following and abs(self._rise(base, following.start(1))) < 0.2:
+            letter = self._box(following.start(1))
+            is_apart = letter.left - self._box(end - 1).right > letter.height / 10
+            self._replace(end, following.start(1), " " if is_apart else "")
+
+    def _is_raised(self, base: int, index: int) -> bool:
+        return 0.2 < self._rise(base, index) < 1
 
     def _rise(self, base: int, index: int) -> float:
         """Return how far a character stands above one to its left, in heights of that one."""

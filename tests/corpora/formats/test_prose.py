@@ -1,6 +1,7 @@
 """The formats that hold prose among other things."""
 
 import logging
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain
@@ -123,6 +124,37 @@ def test_markup_gives_its_prose_whatever_the_name(save, name, text, expected):
 def test_a_footnote_mark_is_no_part_of_its_word(save, name, mark):
     text = f'<p>The horse{mark} ran on the 4<sup>th</sup>, as in part <a href="#p">3</a> of it</p>'
     assert prose(save(text, name)) == "The horse ran on the 4th, as in part 3 of it"
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.xml", "a.docx", "a.pdf"])
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("It is dated by ^14^C or by ^40^Ar/^39^Ar.", "It is dated by ¹⁴C or by ⁴⁰Ar/³⁹Ar."),
+        ("We gave them all [^3^H]thymidine.", "We gave them all [³H]thymidine."),
+        ("Take 5 m^2^ or 10^3^ on the 1^st^ of May.", "Take 5 m² or 10³ on the 1st of May."),
+        ("Both Ca^2+^ and 10^0.5^ stay.", "Both Ca²⁺ and 10^0.5 stay."),
+        ("Now add a good ^1^/2 cup.", "Now add a good ¹/2 cup."),
+        ("It was so.^3^ He said it.", "It was so. He said it."),
+        ("We saw a horse.^12^ C. Li saw it.", "We saw a horse. C. Li saw it."),
+    ],
+)
+def test_a_superscript_that_is_no_mark_stays(save, name, marked, expected):
+    parts = marked.split("^")
+    if name == "a.docx":
+        runs = (run(text, RAISED if at % 2 else "") for at, text in enumerate(parts))
+        content = docx_file(f"<w:p>{''.join(runs)}</w:p>")
+    elif name == "a.pdf":
+        pytest.importorskip("pypdfium2")
+        content = pdf([re.sub(r"\^(.*?)\^", r") Tj /F 7 Tf 5 Ts (\1) Tj /F 12 Tf 0 Ts (", marked)])
+    else:
+        content = re.sub(r"\^(.*?)\^", r"<sup>\1</sup>", f"<p>{marked}</p>")
+    assert prose(save(content, name)) == expected
+
+
+def test_the_number_of_a_verse_or_a_note_is_no_isotope(save):
+    page = "<p><sup>3</sup>He said so. <sup>14</sup>In the end.<p><sup>1</sup>I think not."
+    assert prose(save(page, "a.html")) == "He said so. In the end.\n\nI think not."
 
 
 def test_only_sup_is_raised_by_its_name(save):
