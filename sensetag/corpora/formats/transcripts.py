@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice, pairwise
+from typing import NamedTuple
 
 from sensetag.core.errors import InputError, Option
 from sensetag.corpora.formats.extraction import Gap, ProseWriter
@@ -20,7 +21,9 @@ _SOUNDS = "sounds and stage directions"
 _PLACEHOLDERS = "placeholders and notices"
 _COMMENTS = "headers and comments"
 
-# Patterns are compiled on first use, so that other formats do not pay for them at start-up.
+_TIME_SIGN = re.compile(r"[:.](?<=\d.)\d\d")
+
+# The other patterns are compiled on first use, so that other formats do not pay at start-up.
 _CUE_TIME = r"\d+:\d+(?::\d+)?(?:[.,]\d+)?"
 SUBTITLES_START = r"\s*(?:WEBVTT|\[Script Info\]|(?:\d+\s+)?\d+:[\d:.,]+ *-->)"
 _TIMING_LINE = rf"({_CUE_TIME}) *(?:-->|,(?=\d+:\d+:\d+\.)) *({_CUE_TIME})"
@@ -82,13 +85,23 @@ _SPEECH_HEADINGS = (
     # Meet, YouTube and Whisper. A name may follow the time.
     rf"(?P<time>[(\[]{_CLOCK}(?: *-+>? *{_CLOCK})?[)\]]|{_CLOCK})(?::| -)?(?: |\Z)",
 )
+# Subtitles below a title, or saved as a document.
+_CUE_HEADING = rf"(?P<time>{_CUE_TIME} *--> *{_CUE_TIME})(?: [a-z]+:\S+)*\Z"
 # A recording starts near zero, or is timed to the second. A timetable or a verse, `3:16`, does not.
 _RECORDING_START = rf"[(\[]0|0+:|\W?{_LONG_CLOCK}"
+_FIRST_MINUTE = r"[(\[]?(?:0+:)?0+:\d\d(?![\d:]|\s[AP]M)"
 # The notice that opens a WhatsApp chat, in the languages of `_NOTICE`.
 _ENCRYPTION_NOTICE = r"(?i)end-to-end|ende-zu-ende|extremo a extremo|bout en bout|ponta a ponta"
+# What the notices that quote a user's text are about, in the same languages.
+_NOTICE_TOPIC = r"""(?ix) \b (?: group | subject | gruppo | oggetto | grupo | asunto | assunto
+    | groupe | sujet | gruppe | betreff | groep | onderwerp | code | end-to-end ) """
 _DATE_OR_DURATION = rf"{_DATE}(?:,?\s{_TIME_OF_DAY})?|(?:\d+[hms] ?){{1,3}}"
-# A title and a date may come before the first heading.
+# Only so many lines that are not empty decide whether a text is a transcript.
+_SAMPLE_LINES = 500
+# A title and a date may come before the first heading. After a longer preamble, it takes several.
 _TITLE_LINES = 10
+_MIN_LATE_HEADINGS = 3
+_MAX_TIMES_IN_PREAMBLE = 3
 # An article may have a time or two at its start.
 _MAX_LINES_PER_HEADING = 60
 _SAMPLE_CHARACTERS = 200_000
@@ -131,6 +144,13 @@ class _Cue:
     end: float = 0.0
 
 
+class Heading(NamedTuple):
+    """The pattern of what stands before each turn, and the index of the first line that has it."""
+
+    pattern: str
+    start: int
+
+
 def read_subtitles(source: Source, writer: ProseWriter) -> None:
     """Write the turns of a file of subtitles."""
     text = source.text().strip()
@@ -150,23 +170,44 @@ def read_transcript(text: str, writer: ProseWriter) -> bool:
     if cues:
         _write_speech(cues, writer)
         return True
-    heading = find_heading(text[:_SAMPLE_CHARACTERS].splitlines())
+    heading = find_heading(_split_lines(text[:_SAMPLE_CHARACTERS]))
     if not heading:
         return False
-    title, *cues = _headed_cues(re.split(r"\r\n?|\n", text), heading, writer.omissions)
-    for line in title.lines:
-        is_date = re.fullmatch(_DATE_OR_DURATION, line)
-        if is_date:
-            writer.omissions.add(_TIME_STAMPS, line)
-        else:
-            writer.write(line)
-        writer.break_line()
-    writer.separate(Gap.PARAGRAPH)
-    if heading in _CHAT_HEADINGS:
+    lines = _split_lines(text)
+    preamble = [line.strip() for line in lines[: heading.start]]
+    body = lines[heading.start :]
+    if heading.pattern == _CUE_HEADING:
+        # The number of the first cue, and `WEBVTT`, are no part of the preamble.
+        while preamble and re.fullmatch(r"\d*|WEBVTT", preamble[-1]):
+            body.insert(0, preamble.pop())
+        _write_preamble(preamble, writer)
+        _write_speech(_timed_cues("\n".join(body).strip(), writer.omissions), writer)
+        return True
+    _write_preamble(preamble, writer)
+    cues = _headed_cues(body, heading.pattern, writer.omissions)
+    if heading.pattern in _CHAT_HEADINGS:
         _write_messages(cues, writer)
     else:
         _write_speech([_Cue([line], cue.speaker) for cue in cues for line in cue.lines], writer)
     return True
+
+
+def _split_lines(text: str) -> list[str]:
+    """Return the lines of a text. Unlike `splitlines`, this cuts at no form feed."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def _write_preamble(lines: Sequence[str], writer: ProseWriter) -> None:
+    """Write what stands above the first turn, such as a title or a summary, as nobody's text."""
+    for line in lines:
+        if re.fullmatch(_DATE_OR_DURATION, line):
+            writer.omissions.add(_TIME_STAMPS, line)
+        elif re.fullmatch(_MEETING_NOTICE, line):
+            writer.omissions.add(_PLACEHOLDERS, line)
+        else:
+            writer.write(line)
+        writer.break_line()
+    writer.separate(Gap.PARAGRAPH)
 
 
 def read_script(text: str, writer: ProseWriter) -> None:
@@ -183,27 +224,54 @@ def read_script(text: str, writer: ProseWriter) -> None:
         writer.separate(Gap.LINE if line else Gap.PARAGRAPH)
 
 
-def find_heading(first_lines: Sequence[str]) -> str | None:
-    """Return the pattern that heads the messages of a transcript, or None if it is none."""
-    lines = list(islice(filter(None, map(str.strip, first_lines)), 500))
-    opening = lines[:_TITLE_LINES]
-    if not any(re.search(r"\d[:.]\d\d", line) for line in opening):
+def find_heading(first_lines: Sequence[str]) -> Heading | None:
+    """Return what heads the turns of a transcript, or None if the lines are of no transcript."""
+    stripped = ((index, line.strip()) for index, line in enumerate(first_lines))
+    filled = dict(islice(((index, line) for index, line in stripped if line), _SAMPLE_LINES))
+    # This quick test spares most texts the compiling of the patterns.
+    timed = [place for place, line in enumerate(filled.values()) if _TIME_SIGN.search(line, 0, 120)]
+    if not timed or (timed[0] >= _TITLE_LINES and len(timed) < _MIN_LATE_HEADINGS):
         return None
-    lines = [line for line in lines if not re.fullmatch(_MEETING_NOTICE, line)]
-    for heading in (*_CHAT_HEADINGS, *_SPEECH_HEADINGS):
+    indices = [index for index, line in filled.items() if not re.fullmatch(_MEETING_NOTICE, line)]
+    lines = [filled[index] for index in indices]
+    for heading in (_CUE_HEADING, *_CHAT_HEADINGS, *_SPEECH_HEADINGS):
         pattern = re.compile(heading)
-        if any(map(pattern.match, opening)) and _heads_turns(pattern, lines):
-            return heading
+        places = _heading_places(pattern, lines)
+        if places and _fills_text(places, len(lines)) and _heads_turns(pattern, lines, places):
+            return Heading(heading, indices[places[0]])
     return None
 
 
-def _heads_turns(pattern: re.Pattern[str], lines: Sequence[str]) -> bool:
-    """Return whether the lines that match are a transcript's, and no diary's or timetable's."""
-    matches = list(filter(None, map(pattern.match, lines)))
-    speakers = [match["speaker"] for match in matches if match.groupdict().get("speaker")]
-    if len(matches) == 1 and not (speakers and pattern.match(lines[0])):
+def _heading_places(pattern: re.Pattern[str], lines: Sequence[str]) -> list[int]:
+    """Return the indices of the lines that match, less any such as `Length 45:12` in a preamble."""
+    times = {place: found["time"] for place, found in enumerate(map(pattern.match, lines)) if found}
+    places = list(times)
+    if pattern.pattern in _SPEECH_HEADINGS:
+        for count, place in enumerate(places[: _MAX_TIMES_IN_PREAMBLE + 1]):
+            if re.match(_FIRST_MINUTE, times[place]):
+                return places[count:]
+    return places
+
+
+def _fills_text(places: Sequence[int], line_count: int) -> bool:
+    """Return whether headings on these lines are a whole text's, and no quotation's in an essay."""
+    if line_count > _MAX_LINES_PER_HEADING * len(places):
         return False
-    if len(lines) > _MAX_LINES_PER_HEADING * len(matches):
+    if places[0] < _TITLE_LINES:
+        return True
+    if len(places) < _MIN_LATE_HEADINGS:
+        return False
+    longest_turn = max(later - earlier for earlier, later in pairwise(places))
+    return line_count - places[-1] <= longest_turn + _TITLE_LINES
+
+
+def _heads_turns(pattern: re.Pattern[str], lines: Sequence[str], places: Sequence[int]) -> bool:
+    """Return whether the lines at `places` are a transcript's, and no diary's or timetable's."""
+    if pattern.pattern == _CUE_HEADING:
+        return len(places) > 1
+    matches = list(filter(None, (pattern.match(lines[place]) for place in places)))
+    speakers = [match["speaker"] for match in matches if match.groupdict().get("speaker")]
+    if len(matches) == 1 and not (speakers and places[0] == 0):
         return False
     if pattern.pattern in _CHAT_HEADINGS:
         is_whatsapp = speakers and re.search(_ENCRYPTION_NOTICE, matches[0].string)
@@ -214,7 +282,7 @@ def _heads_turns(pattern: re.Pattern[str], lines: Sequence[str]) -> bool:
     is_recording = re.match(_RECORDING_START, matches[0]["time"]) is not None
     if not speakers:
         return is_recording
-    is_all_headings = 3 * len(matches) > 2 * len(lines) and all(
+    is_all_headings = 3 * len(matches) > 2 * (len(lines) - places[0]) and all(
         match.end() == len(match.string) for match in matches
     )
     has_names = any(map(_is_name, speakers)) or len(set(speakers)) < len(speakers)
@@ -232,7 +300,7 @@ def _is_conversation(speakers: Sequence[str], stamps: Sequence[str]) -> bool:
 
 
 def _headed_cues(lines: Sequence[str], heading: str, omissions: Omissions) -> list[_Cue]:
-    """Return the lines before the first heading as one cue, and then a cue for each heading."""
+    """Return a cue for each heading, after one with no speaker for any lines before them."""
     pattern = re.compile(heading)
     cues = [_Cue([])]
     for line in map(str.strip, lines):
@@ -257,9 +325,11 @@ def _headed_cues(lines: Sequence[str], heading: str, omissions: Omissions) -> li
 
 def _write_messages(cues: Sequence[_Cue], writer: ProseWriter) -> None:
     """Write each message of a chat as a paragraph, without what the program wrote."""
+    message_counts = Counter(cue.speaker for cue in cues if cue.speaker)
+    speakers = {name for name in message_counts if not _opens_notice(name, message_counts)}
     for cue in cues:
         message = "\n".join(cue.lines).strip()
-        if not cue.speaker or re.fullmatch(_NOTICE, unicodedata.normalize("NFC", message)):
+        if not cue.speaker or cue.speaker not in speakers or _is_notice(message):
             writer.omissions.add(_PLACEHOLDERS, message)
             continue
         lines = [_without(_MEDIA_PLACEHOLDER, line, _PLACEHOLDERS, writer) for line in cue.lines]
@@ -267,6 +337,33 @@ def _write_messages(cues: Sequence[_Cue], writer: ProseWriter) -> None:
         writer.separate(Gap.PARAGRAPH)
         # WhatsApp puts invisible marks around a mention.
         writer.write_lines(re.sub("[\u2068\u2069]", "", "\n".join(lines)))
+
+
+def _opens_notice(label: str, message_counts: Counter[str]) -> bool:
+    """Return whether the words before a colon are no name, as in `Ann created group Trip: Rome`.
+
+    A contact may be saved as `Ann from the gym`, so reading as a sentence is not enough.
+    """
+    words = label.split()
+    if len(words) < 4 or sum(word.islower() for word in words[1:]) < 2:
+        return False
+    starts = (" ".join(words[:length]) for length in range(1, len(words) - 2))
+    signs = [
+        message_counts[label] == 1,
+        any(start in message_counts for start in starts),
+        re.search(_NOTICE_TOPIC, label) is not None,
+    ]
+    return sum(signs) >= 2
+
+
+def _is_notice(message: str) -> bool:
+    """Return whether the program wrote all of a message."""
+    message = unicodedata.normalize("NFC", message)
+    if re.fullmatch(_NOTICE, message):
+        return True
+    # On iOS a notice follows the group's name, which may hold a colon. So may a photo's caption.
+    _, colon, marked = message.partition(": \u200e")
+    return bool(colon) and marked[:1].isalpha() and not re.fullmatch(_NOTICE, marked)
 
 
 def _without(pattern: str, text: str, kind: str, writer: ProseWriter) -> str:
@@ -281,7 +378,10 @@ def _without(pattern: str, text: str, kind: str, writer: ProseWriter) -> str:
 
 def _timed_cues(text: str, omissions: Omissions) -> list[_Cue]:
     """Return the cues of SubRip, WebVTT or SubViewer, whose text follows a line of two times."""
-    lines = [line.strip("\ufeff") for line in re.split(r"\r\n?|\n", text)]
+    lines = [line.strip("\ufeff") for line in _split_lines(text)]
+    if "-->" in text and not any(below for line, below in pairwise(lines) if "-->" in line):
+        # Each line is a paragraph, as when subtitles are pasted into Word.
+        lines = "\n".join(lines).replace("\n\n", "\n").split("\n")
     timing_line = re.compile(_TIMING_LINE)
     timings = [timing_line.match(line.strip()) for line in lines]
     starts = [index for index, timing in enumerate(timings) if timing]

@@ -1,5 +1,6 @@
 """Subtitles, meetings, chats and plays: a speaker is metadata, and only speech is text."""
 
+from html import escape
 from itertools import groupby
 
 import pytest
@@ -77,9 +78,9 @@ def test_every_layout_gives_the_same_turns(save, layout):
     assert turns(save("\ufeff\r\n" + text.replace("\n", "\r\n"), "b")) == SAID
 
 
-@pytest.mark.parametrize("layout", ["Teams", "old Teams"])
+@pytest.mark.parametrize("layout", ["Teams", "old Teams", "SRT", "Zoom VTT"])
 def test_a_transcript_may_be_a_word_file(save, layout):
-    body = "".join(f"<w:p>{run(line)}</w:p>" for line in laid_out(layout).splitlines())
+    body = "".join(f"<w:p>{run(escape(line))}</w:p>" for line in laid_out(layout).splitlines())
     assert turns(save(docx_file(body), "a.docx")) == SAID
 
 
@@ -111,6 +112,49 @@ def test_a_line_of_speech_may_end_in_a_time(save):
 
 def test_a_title_is_nobodys(save):
     assert turns(save("Weekly call\n\n" + laid_out("Teams"))) == [("", "Weekly call"), *SAID]
+
+
+PREAMBLE = [f"Point {letter} was agreed." for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"]
+
+
+@pytest.mark.parametrize("length", [1, 26])
+@pytest.mark.parametrize("layout", sorted(LAYOUTS.keys() - {"ASS", "Teams VTT"}))
+def test_a_preamble_of_any_length_is_nobodys(save, layout, length):
+    path = save("\n\n".join([*PREAMBLE[:length], laid_out(layout)]), "a.txt")
+    assert turns(path) == [("", " ".join(PREAMBLE[:length])), *SAID]
+
+
+def test_a_time_in_the_preamble_opens_no_turn(save):
+    path = save("Start 14:30\nLength 45:12\n\n" + laid_out("Teams"))
+    assert [speaker for speaker, _ in turns(path)] == ["", "Ana Ruiz", "Bo", "Ana Ruiz"]
+
+
+def test_an_essay_that_quotes_a_chat_is_no_transcript(save):
+    path = save("\n".join([*PREAMBLE, laid_out("Android US"), *PREAMBLE]), "a.txt")
+    assert Reading().open(path)[0].name == "text"
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "Bo changed the subject to Trip: Rome",
+        "Cy created group Trip: Rome",
+        "You changed the group name to Trip: Rome",
+        "Bo hat den Betreff zu Reise: Rom geändert",
+        "Ana Ruiz изменила тему на Trip: Rome",
+        "Your security code with Bo changed. Learn more: tap here",
+        "Trip: Rome: \u200eBo added you",
+    ],
+)
+def test_a_notice_with_a_colon_has_no_speaker(save, notice):
+    path = save(f"{laid_out('Android US')}3/4/21, 9:20 PM - {notice}\n")
+    assert turns(path) == SAID
+
+
+@pytest.mark.parametrize(("name", "count"), [("Cy from the gym", 1), ("Bo from the gym", 2)])
+def test_a_contact_may_have_a_phrase_as_its_name(save, name, count):
+    path = save(laid_out("Android US") + f"3/4/21, 9:20 PM - {name}: Yes.\n" * count)
+    assert turns(path) == [*SAID, (name, " ".join(["Yes."] * count))]
 
 
 def test_a_transcript_is_one_document_in_blocks_of_any_size(save, monkeypatch):
