@@ -11,6 +11,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import filterfalse, islice
+from operator import contains
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,6 +65,8 @@ _NO_TEXT = re.compile("[\0\ud800-\udfff]")
 _WORD = re.compile(r"(?<!\S)[^\w\s]*[^\W\d_]\S*")
 # These scripts put no space between words, which have about two characters.
 _UNSPACED_WORD = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]{2}")
+_DIGIT = re.compile(r"\d")
+_LETTER = re.compile(r"[^\W\d_]")
 _LETTERS_IN_NUMBERS = re.compile(
     r"(?<=\d)(?:T(?=\d)|[eE](?=[-+]?\d)|Z$| ?[aApP][mM]\b)| (?:UTC|GMT)"
 )
@@ -124,6 +128,12 @@ def share(items: Sequence[Any], test: Callable[[Any], object]) -> float:
     return len(list(filter(test, items))) / len(items) if items else 0
 
 
+def _nearly_all(cells: Sequence[str], test: Callable[[str], object]) -> bool:
+    """Return whether nine cells in ten pass a test. It stops as soon as too many have failed."""
+    failures = filterfalse(test, cells)
+    return bool(cells) and next(islice(failures, len(cells) // 10, None), None) is None
+
+
 def is_name(cell: str) -> bool:
     """Return whether a cell is as short as the name of a column, and does not end as a sentence."""
     return cell_words(cell) <= 2 and not _ends_sentence(cell)
@@ -146,9 +156,9 @@ def name_key(name: str) -> str:
 
 def is_numeric(cell: str) -> bool:
     """Return whether a cell is a number, an amount, or a date or time in figures."""
-    if len(cell) > 40 or not any(map(str.isdigit, cell)):
+    if len(cell) > 40 or not _DIGIT.search(cell):
         return False
-    return not any(map(str.isalpha, _LETTERS_IN_NUMBERS.sub("", cell)))
+    return not _LETTER.search(cell) or not _LETTER.search(_LETTERS_IN_NUMBERS.sub("", cell))
 
 
 def _is_missing(cell: str) -> bool:
@@ -226,8 +236,8 @@ def without_bom(cells: list[str]) -> list[str]:
 
 def _values(rows: Sequence[Row], index: int) -> list[str]:
     """Return the cells in one column of `rows`, without the missing ones."""
-    cells = (row.cells[index] for row in rows if index < len(row.cells))
-    return [cell for cell in cells if not _is_missing(cell)]
+    cells = [row.cells[index] for row in rows if index < len(row.cells)]
+    return [cell for cell in cells if cell.lower() not in MISSING]
 
 
 # The vote of one column. Votes are summed, and a sum of _STRONG or more makes a header.
@@ -244,11 +254,11 @@ def _vote(first: str, column: list[str]) -> int:
     """Return the evidence that `first` is a heading above `column`. Below 0 it is a value."""
     if not column or _is_missing(first):
         return 0
-    if share(column, is_numeric) >= 0.9:
+    if _nearly_all(column, is_numeric):
         return _vote_above_numbers(first, column)
     if first in column:
         return -_VERY_STRONG
-    if share(column, is_code) >= 0.9:
+    if _nearly_all(column, is_code):
         return _vote_above_codes(first, column)
     if _holds_texts(column):
         return _vote_above_texts(first, column)
@@ -375,6 +385,8 @@ def _stands_out(sample: Sequence[Row], index: int) -> bool:
 
 def _is_header(cells: list[str], body: Sequence[Row], kind: TableKind) -> bool | None:
     """Return whether a row names the columns of `body`, or None if shape leaves that in doubt."""
+    if _is_plain_header(cells, body):
+        return True
     votes = _votes(cells, body)
     evidence = _total(votes)
     if evidence >= _STRONG and not _may_be_odd_record(cells, votes, body, kind):
@@ -389,6 +401,20 @@ def _is_header(cells: list[str], body: Sequence[Row], kind: TableKind) -> bool |
     if has_usual_names and evidence >= 0:
         return True if evidence or not body else None
     return None if max(votes) > 0 or are_looked_up else False
+
+
+def _is_plain_header(cells: list[str], body: Sequence[Row]) -> bool:
+    """Return whether a row has only words that no column repeats, and one is above whole numbers.
+
+    Most headers are such. The votes would agree, but take far longer.
+    """
+    if not all(cell.replace("_", "").isalpha() and not _is_missing(cell) for cell in cells):
+        return False
+    if any(len(row.cells) != len(cells) for row in body):
+        return False
+    columns = list(zip(*(row.cells for row in body), strict=True))
+    has_numbers = any(all(map(str.isdecimal, column)) for column in columns)
+    return has_numbers and not any(map(contains, columns, cells))
 
 
 def _names_the_texts(cells: list[str], body: Sequence[Row]) -> bool:
@@ -417,11 +443,11 @@ def _may_be_odd_record(
     supporters = [index for index, vote in enumerate(votes) if vote > 0]
     # Headings are spelt alike, as `Ann` and `ok` are not.
     is_uneven = len({cell[0].islower() for cell in filled}) > 1
-    keys = [columns[index] for index in supporters if share(columns[index], is_code) >= 0.9]
+    keys = [columns[index] for index in supporters if _nearly_all(columns[index], is_code)]
     if keys and (_DECISIVE in votes or not kind.has_word_records):
         # `anon` may be one more id, beside one more answer. A column of dates holds no words.
         has_answer = has_statement or min(votes) < 0 or (is_uneven and len(filled) == 2)
-        return has_answer and len(keys) == 1 and share(keys[0], _DATE_OR_TIME.search) < 0.9
+        return has_answer and len(keys) == 1 and not _nearly_all(keys[0], _DATE_OR_TIME.search)
 
     is_long = len(body) >= _MANY_ROWS
     if kind.has_word_records or has_statement or any(map(_holds_texts, columns)):

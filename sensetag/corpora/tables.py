@@ -48,6 +48,9 @@ SEPARATOR_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon", " ": "space", "|
 _SAMPLE_LINES = 1000
 _HEADER_SAMPLE_ROWS = 100
 _SPACES = re.compile(r"[ \t]+")
+# The two sides of the comma in `paid 1,000`.
+_NUMBER_IN_PROSE = re.compile(r"[^\W\d] \W?\d{1,3}$")
+_THOUSANDS = re.compile(r"\d{3}\b")
 # Excel may name the separator on a line of its own.
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t,;|])"?[,;]*')
 # A hashtag is a word, so the sign of a comment stands alone.
@@ -255,9 +258,8 @@ def find_separator(
     if tab_share == 1 or (tab_share and suffix in (".tsv", ".tab")):
         return "\t"
 
-    splits = {
-        sign: _trial_split(filled, sign) for sign in "\t;,|" if any(sign in line for line in filled)
-    }
+    text = "".join(filled)
+    splits = {sign: _trial_split(filled, sign) for sign in "\t;,|" if sign in text}
     fits = {sign: _fit(rows) for sign, rows in splits.items() if _separates(rows, sign, kind)}
     # On a tie the sign of the first line wins, and then the rarer, since texts hold commas.
     best = max(fits, key=lambda sign: (fits[sign], sign in filled[0]), default=None)
@@ -310,8 +312,9 @@ def _separates(rows: Sequence[list[str]], sign: str, kind: TableKind) -> bool:
 
 def _is_tight(before: str, after: str) -> bool:
     """Return whether the separator between two cells is neither spaced nor part of `1,000`."""
-    groups_digits = re.search(r"[^\W\d] \W?\d{1,3}$", before[-8:]) and re.match(r"\d{3}\b", after)
-    return not (after.startswith((" ", '" ', "”")) or groups_digits)
+    if after.startswith((" ", '" ', "”")):
+        return False
+    return not (_THOUSANDS.match(after) and _NUMBER_IN_PROSE.search(before[-8:]))
 
 
 def split_rows(lines: Iterable[str], separator: str, source: str | Path) -> Iterator[Row]:
@@ -327,7 +330,7 @@ def split_rows(lines: Iterable[str], separator: str, source: str | Path) -> Iter
     line = 1
     try:
         for cells in reader:
-            yield Row(line, [cell.strip() for cell in cells])
+            yield Row(line, list(map(str.strip, cells)))
             line = reader.line_num + 1
     except _csv().Error as error:
         problem = f"this is not valid CSV ({error}). Check its quotes, or put tabs between cells"
@@ -487,13 +490,18 @@ def make_table(
     def body(rows: Iterable[Row]) -> Iterator[Row]:
         # A row that lacks cells may be a note below the table, unless a whole row follows it.
         broken = None
-        for line, cells in rows:
+        for row in rows:
+            line, cells = row
             if line <= last_line_above or not (kind.keeps_empty_rows or any(cells)):
                 continue
             if repeated and without_bom(cells) in repeated:
                 continue
+            # Nearly every row is whole, and needs no more tests.
+            if len(cells) == width > 1 and not broken:
+                yield row
+                continue
             if any(cells[width:]):
-                raise _too_many_cells(source, Row(line, cells), width, separator)
+                raise _too_many_cells(source, row, width, separator)
             if kind.needs_separator and len(cells) == 1 and cells[0]:
                 problem = f"this row has one cell, and the table has {width} columns"
                 raise InputError(source, line, f"{problem}. Put a tab between its cells")
@@ -501,7 +509,7 @@ def make_table(
                 if broken:
                     raise _too_few_cells(source, broken, width)
             elif not (broken or kind.has_word_records) and _has_misplaced_prose(cells, body_sample):
-                broken = Row(line, cells)
+                broken = row
             yield Row(line, padded(cells, width))
 
     return Table(

@@ -56,7 +56,7 @@ class Sheet:
 
     def used_columns(self) -> list[int]:
         """Return the columns that have a filled cell."""
-        return sorted({column for row in self.cells.values() for column in row})
+        return sorted(set().union(*self.cells.values()))
 
     def rows(self, keeps_empty: bool = False) -> Iterator[Row]:
         """Yield the filled rows, or all up to the last, with a cell for each used column."""
@@ -249,15 +249,23 @@ def _fill_xlsx_sheet(sheet: Sheet, archive: ZipFile, member: str, book: _Workboo
 
 
 def _xlsx_row(element: Any, book: _Workbook) -> dict[int, str]:
+    """Return the filled cells of a row by their columns."""
     row = {}
+    # Most rows leave out no cell, as the last one shows, and then no other reference is read.
+    has_gaps = len(element) and _column_of(element[-1], -1) != len(element) - 1
     column = -1
     for cell in element:
-        reference = cell.get("r")
-        column = _column_number(reference.rstrip("0123456789")) if reference else column + 1
+        column = _column_of(cell, column) if has_gaps else column + 1
         text = _xlsx_cell(cell, book) if len(cell) else ""
         if text:
             row[column] = text
     return row
+
+
+def _column_of(cell: Any, previous: int) -> int:
+    """Return the column that a cell refers to, or else the one after `previous`."""
+    reference = cell.get("r")
+    return _column_number(reference.rstrip("0123456789")) if reference else previous + 1
 
 
 @cache

@@ -292,8 +292,9 @@ def record_documents(
         text = metadata.pop(column, "")
         if "…" in text or "..." in text:
             text = _uncut(text, metadata.values())
-        # A padded bare return moves no offset and no line number.
-        text = _BREAK_TAG.sub(lambda tag: "\r".ljust(len(tag[0])), text)
+        if "<" in text:
+            # A padded bare return moves no offset and no line number.
+            text = _BREAK_TAG.sub(lambda tag: "\r".ljust(len(tag[0])), text)
         if not text:
             empty_count += 1
         yield Document(source.name, f"row {number}", metadata, text, line=line)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sensetag.core.errors import InputError
 from sensetag.corpora.formats.extraction import (
@@ -62,14 +62,15 @@ _KINDS_BY_CLASS = {
     **dict.fromkeys(["sr-only", "visually-hidden", "screen-reader-text"], _HIDDEN),
     "mw-editsection": _MENUS,
 }
+_MARKING_CLASSES = _KINDS_BY_CLASS.keys() | _NOTE_ROLES
 _NOT_DISPLAYED = r"(?i)display\s*:\s*none|visibility\s*:\s*hidden"
 _DISPLAYED_AS_BLOCK = r"(?i)display\s*:\s*(?:block|list-item|table)"
 _PAGE_NUMBER_CLASS = re.compile(r"(?i)page-?(?:num|break|no\b)|(?<!\S)(?:page|pb)(?!\S)")
 _PAGE_NUMBER = r"(?i)\W*+(?:(?:pg|page|p)\W*+)?(?:\d+|[ivxlc]+)\W*+"
 # The elements whose content may be left out, and whose end tag is not optional.
 _HIDING_ELEMENTS = (_KINDS_BY_ELEMENT.keys() | {"nav"}) - {"rp", "rt"}
-_HIDING_TAG = rf"(?i)<(?P<end>/?)(?P<name>{'|'.join(_HIDING_ELEMENTS)})(?:\s[^<>]*+)?>"
-# Without attributes, any other element is a plain paragraph or plainly inline.
+_HIDING_TAG = rf"<(?P<end>/?)(?P<name>(?i:{'|'.join(_HIDING_ELEMENTS)}))(?:\s[^<>]*+)?>"
+# Unless an attribute marks it, any other element is a plain paragraph or plainly inline.
 _SPECIAL_ELEMENTS = _HIDING_ELEMENTS | word_set(
     "aside br footer header img input label pre rp rt script style sup"
 )
@@ -108,7 +109,7 @@ def read_html(html: str, source: str, writer: ProseWriter, may_be_site: bool = F
     from lxml import etree
 
     # A browser shows what follows the end of a page.
-    html = re.sub(r"(?i)</(?:body|html)\s*>", "", html)
+    html = re.sub(r"</(?i:body|html)\s*>", "", html)
     if "/>" in html:
         # XHTML may close any element at once, which a parser of HTML does not expect.
         html = re.sub(r"<([\w:]++)(\s[^<>]*+)?(?<=/)>|<([\w:]++)/>", _with_end_tag, html)
@@ -163,7 +164,7 @@ class _HtmlReader(TreeReader):
 
     def enter(self, element: Element) -> Role:
         name = name_of(element)
-        if name in _SPECIAL_ELEMENTS or element.keys():
+        if name in _SPECIAL_ELEMENTS or any(map(_may_mark, element.items())):
             return self._enter_special(element, name)
         return Role.PARAGRAPH if name in BLOCK_ELEMENTS else Role.INLINE
 
@@ -259,7 +260,7 @@ class _HtmlReader(TreeReader):
     @cached_property
     def _content_holders(self) -> set[Element]:
         """The elements that are marked as the page's content, and all those around them."""
-        marked = self._root.xpath("//main | //*[@role='main']") or self._root.xpath("//article")
+        marked = self._root.xpath("//main | //@role[.='main']/..") or self._root.xpath("//article")
         return {holder for each in marked for holder in (each, *each.iterancestors())}
 
     @cached_property
@@ -269,6 +270,17 @@ class _HtmlReader(TreeReader):
     @cached_property
     def _page_words(self) -> int:
         return _words_in(self._root)
+
+
+@lru_cache(maxsize=1000)
+def _may_mark(attribute: tuple[str, str]) -> bool:
+    """Return whether an attribute's name and value can change its element's role. Most cannot."""
+    name, value = attribute
+    if name == "class":
+        return bool(_PAGE_NUMBER_CLASS.search(value) or _MARKING_CLASSES & set(value.split()))
+    if name == "href":
+        return "#" in value
+    return name in ("role", "epub:type", "hidden", "style")
 
 
 def _words_in(element: Element) -> int:

@@ -100,7 +100,7 @@ def test_two_columns_of_text_need_naming(save):
     for wanted in ("worst PART", "2"):
         assert content(path, text_column=wanted, header=True)[0][0] == "The noise of the street"
     with pytest.raises(InputError, match="no column 'text'"):
-        content(path, text_column="text")
+        content(path, text_column="text", header=True)
 
 
 @pytest.mark.parametrize(
