@@ -80,5 +80,5 @@ def _with_accents_of(form: str, lemma: str) -> str:
     written = word_key(form)
     if lemma == written:
         return lemma
-    stem = commonprefix([without_accents(written), lemma])
+    stem = commonprefix([without_accents(written), lemma])  # noqa: RUF071
     return written[: len(stem)] + lemma[len(stem) :]
