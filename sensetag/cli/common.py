@@ -94,6 +94,22 @@ CorrectionsFile = Annotated[
         metavar="FILE", help="Words, phrases, stems* or synsets, each with the class it must get."
     ),
 ]
+LexiconName = Annotated[
+    str | None,
+    typer.Option(
+        "--lexicon", metavar="LEXICON", help="wordnet, wordnet:ita and the like, or a table."
+    ),
+]
+Use = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAMES", help="Read only these columns. With form, raw text can be tagged."
+    ),
+]
+Gazetteers = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="FILE", help="A list of names or terms, perhaps with classes. Repeats."),
+]
 OutputFile = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
 ]
@@ -101,6 +117,17 @@ OutputFolder = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", hel
 
 _LOG_SECONDS = 10
 _LATE_SECONDS = 1
+
+
+def columns_to_use(use: str | None, columns: str | None) -> list[str] | None:
+    """Return the columns of --use, or else those of --columns if one is the user's own."""
+    from sensetag.corpora.formats.columns import parse_names
+
+    if use:
+        return [name.strip() for name in use.split(",")]
+    names = [name for name in parse_names(columns or "form") if name not in ("label", "_")]
+    has_own_column = any(name not in ("form", "lemma", "pos") for name in names)
+    return names if has_own_column else None
 
 
 def print_error(message: str) -> None:

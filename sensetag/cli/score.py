@@ -11,8 +11,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from sensetag.cli.common import Columns, Encoding, Format, Header, Json, Seed, show_progress
-from sensetag.cli.train import Gazetteers, LexiconName, Use, columns_to_use
+from sensetag.cli.common import (
+    Columns,
+    Encoding,
+    Format,
+    Gazetteers,
+    Header,
+    Json,
+    LexiconName,
+    Seed,
+    Use,
+    columns_to_use,
+    show_progress,
+)
 from sensetag.core.errors import InputError, Option, SensetagError
 from sensetag.core.files import open_output
 from sensetag.core.staging import protect

@@ -12,12 +12,16 @@ from sensetag.cli.common import (
     Columns,
     Encoding,
     Format,
+    Gazetteers,
     Header,
     Language,
+    LexiconName,
     Lines,
     OutputFolder,
     Seed,
     TextColumn,
+    Use,
+    columns_to_use,
     show_progress,
 )
 from sensetag.core.errors import Option, SensetagError
@@ -29,24 +33,8 @@ if TYPE_CHECKING:
 app = typer.Typer()
 logger = logging.getLogger(__name__)
 
-LexiconName = Annotated[
-    str | None,
-    typer.Option(
-        "--lexicon", metavar="LEXICON", help="wordnet, wordnet:ita and the like, or a TSV file."
-    ),
-]
 SpaceName = Annotated[
     str | None, typer.Option("--space", metavar="DIR", help="A word space, or en-window.")
-]
-Use = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAMES", help="Read only these columns. With form, raw text can be tagged."
-    ),
-]
-Gazetteers = Annotated[
-    list[Path] | None,
-    typer.Option(metavar="FILE", help="A list of names or terms, perhaps with classes. Repeats."),
 ]
 Dev = Annotated[
     Path | None,
@@ -55,17 +43,6 @@ Dev = Annotated[
 Passes = Annotated[
     int | None, typer.Option(min=1, help="Passes over the corpus.", show_default="by system")
 ]
-
-
-def columns_to_use(use: str | None, columns: str | None) -> list[str] | None:
-    """Return the columns of --use, or else those of --columns if one is the user's own."""
-    from sensetag.corpora.formats.columns import parse_names
-
-    if use:
-        return [name.strip() for name in use.split(",")]
-    names = [name for name in parse_names(columns or "form") if name not in ("label", "_")]
-    has_own_column = any(name not in ("form", "lemma", "pos") for name in names)
-    return names if has_own_column else None
 
 
 def _check_output(output: Path, model: str | None, role: str) -> None:
