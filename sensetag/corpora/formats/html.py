@@ -65,6 +65,10 @@ _KINDS_BY_CLASS = {
 _MARKING_CLASSES = _KINDS_BY_CLASS.keys() | _NOTE_ROLES
 _NOT_DISPLAYED = r"(?i)display\s*:\s*none|visibility\s*:\s*hidden"
 _DISPLAYED_AS_BLOCK = r"(?i)display\s*:\s*(?:block|list-item|table)"
+_RAISED = r"(?i:vertical-align)\s*:\s*(?i:super)"
+# Google Docs raises text by a class of its own, and e-books by one with a name such as these.
+_RAISING_RULE = rf"\.([\w-]++)\s*+\{{[^{{}}]*{_RAISED}"
+_RAISED_CLASSES = word_set("sup super superscript")
 _PAGE_NUMBER_CLASS = re.compile(r"(?i)page-?(?:num|break|no\b)|(?<!\S)(?:page|pb)(?!\S)")
 _PAGE_NUMBER = r"(?i)\W*+(?:(?:pg|page|p)\W*+)?(?:\d+|[ivxlc]+)\W*+"
 # The elements whose content may be left out, and whose end tag is not optional.
@@ -161,12 +165,22 @@ class _HtmlReader(TreeReader):
         super().__init__(writer)
         self._root = root
         self._may_be_site = may_be_site
+        style_sheets = "".join(text_of(style) for style in root.iterfind("head/style"))
+        self._raised_classes = _RAISED_CLASSES.union(re.findall(_RAISING_RULE, style_sheets))
 
     def enter(self, element: Element) -> Role:
         name = name_of(element)
+        if name == "span" and self._is_raised(element):
+            name = "sup"
         if name in _SPECIAL_ELEMENTS or any(map(_may_mark, element.items())):
             return self._enter_special(element, name)
         return Role.PARAGRAPH if name in BLOCK_ELEMENTS else Role.INLINE
+
+    def _is_raised(self, span: Element) -> bool:
+        style = span.get("style")
+        if style and re.search(_RAISED, style):
+            return True
+        return not self._raised_classes.isdisjoint(span.get("class", "").split())
 
     def _enter_special(self, element: Element, name: str) -> Role:
         """Return the role of an element that its name or its attributes may mark as no text."""

@@ -21,6 +21,8 @@ _DEFINITION_WITHOUT_ADDRESS = r"(?m)^ {0,3}(?=\[[^\]\n]{1,200}\]:(?!\s*+\S*?(?:[
 # The marks of other dialects: `{#id}`, `> [!NOTE]`, `- [x]` and `::: box`.
 _OTHER_MARKS = r"""(?mx) \{[#.][A-Za-z][^{}\n]{0,100}\} | (?<=^>\ )\[![A-Za-z]+\]
     | (?<=[-*+]\ )\[[\ xX]\]\  | ^:::+(?:\ *\{.*\}|\ *[\w-]+)?\ *$"""
+# A wiki's link shows its page's name, or what follows a bar. With `!` it embeds a file.
+_WIKI_LINK = r"!\[\[[^\[\]\n]++\]\]|\[\[(?:[^\[\]|\n]++\|)?([^\W\d][^\[\]|\n]*+)\]\](?!\()"
 # Signs that a writer does not mean as markup: in `2*3`, and after a year that opens a line.
 _LITERAL_SIGN = r"(?m)(?<=\d)\*(?=\d)|(?<=^\d{4})[.)](?= )"
 _FENCE = r"(?m)^[ \t>]*+(?:(?:[-*+]|\d+\.) ++)?(?P<marks>`{3,}+|~{3,}+)(?P<language>[^`\n]*)$"
@@ -54,6 +56,7 @@ class Markdown(Prose):
         text = re.sub(_FOOTNOTE_MARK, "", text)
         text = re.sub(_DEFINITION_WITHOUT_ADDRESS, r"\\", text)
         text = re.sub(_OTHER_MARKS, "", _without_stray_fences(text))
+        text = re.sub(_WIKI_LINK, r"\1", text)
         text = re.sub(_LITERAL_SIGN, lambda sign: _STAND_INS[sign[0]], text)
         parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100})
         parser.enable(["table", "strikethrough"])

@@ -21,9 +21,7 @@ _SOUNDS = "sounds and stage directions"
 _PLACEHOLDERS = "placeholders and notices"
 _COMMENTS = "headers and comments"
 
-_TIME_SIGN = re.compile(r"[:.](?<=\d.)\d\d")
-
-# The other patterns are compiled on first use, so that other formats do not pay at start-up.
+# Patterns are compiled on first use, so that other formats do not pay for them at start-up.
 _CUE_TIME = r"\d+:\d+(?::\d+)?(?:[.,]\d+)?"
 SUBTITLES_START = r"\s*(?:WEBVTT|\[Script Info\]|(?:\d+\s+)?\d+:[\d:.,]+ *-->)"
 _TIMING_LINE = rf"({_CUE_TIME}) *(?:-->|,(?=\d+:\d+:\d+\.)) *({_CUE_TIME})"
@@ -70,6 +68,8 @@ _CHAT_HEADINGS = (
     # Zoom.
     rf"(?P<time>(?:{_DATE} )?{_CLOCK})\s+From\s+{_NAME}(?:\s+[Tt]o\s[^:]*)?\s*:",
     rf"(?P<time>{_LONG_CLOCK})\t{_NAME}:\t",
+    # Discord.
+    rf"(?P<time>\[{_DATE_AND_TIME}\]) (?P<speaker>[\w.]+(?:#\d{{4}})?)(?: \(pinned\))?\Z",
     # IRC.
     rf"(?P<time>\[?{_CLOCK}\]?) <[@+ ]?{_NAME}>",
 )
@@ -87,6 +87,9 @@ _SPEECH_HEADINGS = (
 )
 # Subtitles below a title, or saved as a document.
 _CUE_HEADING = rf"(?P<time>{_CUE_TIME} *--> *{_CUE_TIME})(?: [a-z]+:\S+)*\Z"
+# Programs for transcribing interviews, such as f4, put the time after what is said.
+_CLOSING_STAMP = rf"[#(\[]{_LONG_CLOCK}(?:-\d)?[#)\]]"
+_SCRIPT_HEADING = rf"{_NAME}: (?=.*(?P<time>{_CLOSING_STAMP})\Z)"
 # A recording starts near zero, or is timed to the second. A timetable or a verse, `3:16`, does not.
 _RECORDING_START = rf"[(\[]0|0+:|\W?{_LONG_CLOCK}"
 _FIRST_MINUTE = r"[(\[]?(?:0+:)?0+:\d\d(?![\d:]|\s[AP]M)"
@@ -113,6 +116,7 @@ _MEDIA_PLACEHOLDER = r"""(?ix)
     | (?<=\s)\u200e\w+(?:\ \w+){1,3}$
     | ^\S[^\n]{0,100}\.(?:jpe?g|png|webp|gif|mp[34]|m4a|opus|pdf|docx?|vcf)\ \([^()\n]{4,40}\)$
     | ^<[^\W\d][^<>\s]{2,30}>$ | ^Replying\ to\ ".*"$
+    | ^\{(?:Attachments|Embed|Reactions|Stickers)\}$
     | ^POLL:$ | ^OPTION:\ .*\(\d+\ votes?\)$"""
 # Whole messages that WhatsApp and Zoom write with no such mark.
 _NOTICE = r"""(?x) null | (?:
@@ -173,6 +177,9 @@ def read_transcript(text: str, writer: ProseWriter) -> bool:
     heading = find_heading(_split_lines(text[:_SAMPLE_CHARACTERS]))
     if not heading:
         return False
+    if heading.pattern == _SCRIPT_HEADING:
+        read_script(text, writer)
+        return True
     lines = _split_lines(text)
     preamble = [line.strip() for line in lines[: heading.start]]
     body = lines[heading.start :]
@@ -187,8 +194,11 @@ def read_transcript(text: str, writer: ProseWriter) -> bool:
     cues = _headed_cues(body, heading.pattern, writer.omissions)
     if heading.pattern in _CHAT_HEADINGS:
         _write_messages(cues, writer)
-    else:
-        _write_speech([_Cue([line], cue.speaker) for cue in cues for line in cue.lines], writer)
+        return True
+    if not any(cue.speaker for cue in cues):
+        cues = [_Cue(list(filter(None, cue.lines))) for cue in cues if any(cue.lines)]
+        _take_names_from_first_lines(cues, writer.omissions)
+    _write_speech([_Cue([line], cue.speaker) for cue in cues for line in cue.lines], writer)
     return True
 
 
@@ -220,7 +230,7 @@ def read_script(text: str, writer: ProseWriter) -> None:
         elif re.fullmatch(_CLOCK, line):
             writer.omissions.add(_TIME_STAMPS, line)
         else:
-            _write_line(line, None, labels, writer)
+            _write_line(_without(_CLOSING_STAMP, line, _TIME_STAMPS, writer), None, labels, writer)
         writer.separate(Gap.LINE if line else Gap.PARAGRAPH)
 
 
@@ -228,18 +238,26 @@ def find_heading(first_lines: Sequence[str]) -> Heading | None:
     """Return what heads the turns of a transcript, or None if the lines are of no transcript."""
     stripped = ((index, line.strip()) for index, line in enumerate(first_lines))
     filled = dict(islice(((index, line) for index, line in stripped if line), _SAMPLE_LINES))
-    # This quick test spares most texts the compiling of the patterns.
-    timed = [place for place, line in enumerate(filled.values()) if _TIME_SIGN.search(line, 0, 120)]
-    if not timed or (timed[0] >= _TITLE_LINES and len(timed) < _MIN_LATE_HEADINGS):
+    if not _may_have_stamps(list(filled.values())):
         return None
     indices = [index for index, line in filled.items() if not re.fullmatch(_MEETING_NOTICE, line)]
     lines = [filled[index] for index in indices]
-    for heading in (_CUE_HEADING, *_CHAT_HEADINGS, *_SPEECH_HEADINGS):
+    for heading in (_CUE_HEADING, *_CHAT_HEADINGS, *_SPEECH_HEADINGS, _SCRIPT_HEADING):
         pattern = re.compile(heading)
         places = _heading_places(pattern, lines)
         if places and _fills_text(places, len(lines)) and _heads_turns(pattern, lines, places):
             return Heading(heading, indices[places[0]])
     return None
+
+
+def _may_have_stamps(lines: Sequence[str]) -> bool:
+    """Return whether lines may have time stamps. This spares most texts compiling the patterns."""
+    if re.search(r"\d[:.]\d\d", "\n".join(lines[:_TITLE_LINES])):
+        return True
+    # Further down, `3.50` is too common. A chat that writes its times so has ` - ` or `]` next.
+    text = "\n".join(lines)
+    stamps = re.findall(r":\d\d", text) + re.findall(r"\.\d\d(?:\s[-–]\s|\])", text)
+    return len(stamps) >= _MIN_LATE_HEADINGS
 
 
 def _heading_places(pattern: re.Pattern[str], lines: Sequence[str]) -> list[int]:
@@ -437,8 +455,10 @@ def _voices(payload: str, start: float, end: float, omissions: Omissions) -> Ite
 
 
 def _take_names_from_first_lines(cues: Sequence[_Cue], omissions: Omissions) -> None:
-    """In the older transcripts of Teams, the first line of every cue is its speaker."""
-    if len(cues) > 1 and all(len(cue.lines) > 1 and _is_name(cue.lines[0]) for cue in cues):
+    """Make the first line of every cue its speaker, if all are names, as in a table in Word."""
+    has_names = all(len(cue.lines) > 1 and _is_name(cue.lines[0]) for cue in cues)
+    # `Ann: Yes` and `Thanks.` are spelt as names are.
+    if len(cues) > 1 and has_names and not any(re.search(r":|\w\w\.\Z", c.lines[0]) for c in cues):
         for cue in cues:
             cue.speaker = cue.lines.pop(0)
             omissions.add(_SPEAKERS, cue.speaker)

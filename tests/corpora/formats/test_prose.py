@@ -316,6 +316,11 @@ def test_gutenbergs_licence_is_left_out_and_offsets_stay(save, monkeypatch, size
             "A dog ran",
         ),
         ("<p>(a+b)<sup>2</sup> (in Li)<sup>2</sup>", "(a+b)² (in Li)"),
+        (
+            "<style>.c3{color:red;vertical-align:super}</style><p>4 m<span class=c3>2</span> of hay"
+            "<span class='c1 c3'>12</span>.<span style='vertical-align: super'>7</span>",
+            "4 m² of hay.",
+        ),
         ("<body style='display:none'><p>Rain.", "Rain."),
     ],
 )
@@ -326,6 +331,7 @@ def test_html_leaves_out_only_what_is_marked_as_no_text(save, html, expected):
 @pytest.mark.parametrize(
     ("markdown", "expected"),
     [
+        ("See [[Roses|my notes]] and [[Tulips]].![[a.png]]", "See my notes and Tulips."),
         ("A <video freezes> b\n\n<script>\n\n*c*", "A <video freezes> b|<script>|c"),
         ("<title of talk>\n\nRain <!-- fell\n\nhard", "<title of talk>|Rain <!-- fell|hard"),
         ("A<br>b <!-- c --><audio controls>No sound</audio> <sub>d</sub>", "A\nb d"),

@@ -37,6 +37,9 @@ LAYOUTS = {
     "Teams": ("", "{who}   0:0{n}\n{said}\n\n"),
     "name and time": ("", "{who} (00:0{n}):\n{said} [inaudible]\n\n"),
     "time and name": ("", "[00:00:0{n}] {who}: {said}\n"),
+    "table in Word": ("", "00:00:0{n}\n\n{who}\n\n{said}\n\n"),
+    "f4": ("", "{who}: {said} #00:00:0{n}-4#\n\n"),
+    "time last": ("", "{who}: {said} [00:00:0{n}]\n"),
     "IRC": ("", "[12:0{n}] <{who}> {said}\n"),
     "Android US": ("", "3/4/21, 9:1{n}\u202fPM - {who}: {said}\n"),
     "Android DE": ("03.04.21, 09:10 - Bo ist beigetreten\n", "03.04.21, 09:1{n} - {who}: {said}\n"),
@@ -103,6 +106,11 @@ def test_a_group_chat_may_be_mostly_notices(save):
     lines = ["Messages are end-to-end encrypted.", *["Bo joined"] * 9, 'Al "Mum" Li: hi']
     chat = "".join(f"3/4/21, 09:15 - {line}\n" for line in lines)
     assert turns(save(chat)) == [('Al "Mum" Li', "hi")]
+
+
+def test_discord_names_a_user_after_the_time(save):
+    chat = "[3/5/2024 9:15 AM] al_b\nHi.\n\n[3/5/2024 9:16 AM] bo99\nLook.\n\n{Stickers}\n"
+    assert turns(save(chat)) == [("al_b", "Hi."), ("bo99", "Look.")]
 
 
 def test_a_line_of_speech_may_end_in_a_time(save):
