@@ -172,7 +172,7 @@ def read_pairs(
     kind = TableKind(
         min_columns=2,
         names=text_columns,
-        is_looked_up=_TEXT_NAME.fullmatch,
+        is_looked_up=lambda cell: _TEXT_NAME.fullmatch(cell) or _SCORE_NAME.fullmatch(cell),
         is_record=_holds_sense,
         has_word_records=True,
         needs_separator=True,

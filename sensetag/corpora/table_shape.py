@@ -395,7 +395,7 @@ def _is_header(cells: list[str], body: Sequence[Row], kind: TableKind) -> bool |
         return None if evidence > 0 or _DECISIVE in votes else False
     are_looked_up = kind.is_looked_up and all(map(kind.is_looked_up, filter(None, cells)))
     if kind.has_word_records:
-        has_usual_names = are_looked_up and count_filled(cells) > 1 and body
+        has_usual_names = bool(are_looked_up and body) and count_filled(cells) > 1
     else:
         has_usual_names = _names_the_texts(cells, body)
     if has_usual_names and evidence >= 0:

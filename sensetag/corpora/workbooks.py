@@ -79,14 +79,16 @@ def is_workbook(source: Source) -> bool:
 
 
 def sheet_rows(path: str | Path, kind: TableKind) -> Iterator[Row]:
-    """Return the rows of a workbook's first shown sheet, or of the first that has `kind.names`.
+    """Return the rows of the first shown sheet that has `kind.names`, or else enough columns.
 
     Hidden rows are kept, since people filter a list while they work on it.
     """
     sheets = [sheet for sheet in read_sheets(Source(path)) if sheet.cells and not sheet.is_hidden]
     wanted = {name_key(name) for name in kind.names}
-    named = [sheet for sheet in sheets if wanted <= sheet.first_cell_keys()]
-    sheet = next(iter(named or sheets), Sheet(""))
+    named = [sheet for sheet in sheets if wanted and wanted <= sheet.first_cell_keys()]
+    # A cover sheet may come first.
+    wide = [sheet for sheet in sheets if len(sheet.used_columns()) >= kind.min_columns]
+    sheet = next(iter(named or wide or sheets), Sheet(""))
     if len(sheets) > 1:
         logger.info("%s: only the sheet %r is read", path, sheet.name)
     return sheet.rows(kind.keeps_empty_rows)

@@ -288,7 +288,7 @@ class _HtmlReader(TreeReader):
 
 @lru_cache(maxsize=1000)
 def _may_mark(attribute: tuple[str, str]) -> bool:
-    """Return whether an attribute's name and value can change its element's role. Most cannot."""
+    """Return whether `_enter_special` could act on an attribute's name and value."""
     name, value = attribute
     if name == "class":
         return bool(_PAGE_NUMBER_CLASS.search(value) or _MARKING_CLASSES & set(value.split()))

@@ -256,7 +256,7 @@ def _may_have_stamps(lines: Sequence[str]) -> bool:
         return True
     # Further down, `3.50` is too common. A chat that writes its times so has ` - ` or `]` next.
     text = "\n".join(lines)
-    stamps = re.findall(r":\d\d", text) + re.findall(r"\.\d\d(?:\s[-–]\s|\])", text)
+    stamps = re.findall(r":\d", text) + re.findall(r"\.\d\d(?:\s[-–]\s|\])", text)
     return len(stamps) >= _MIN_LATE_HEADINGS
 
 
@@ -457,8 +457,9 @@ def _voices(payload: str, start: float, end: float, omissions: Omissions) -> Ite
 def _take_names_from_first_lines(cues: Sequence[_Cue], omissions: Omissions) -> None:
     """Make the first line of every cue its speaker, if all are names, as in a table in Word."""
     has_names = all(len(cue.lines) > 1 and _is_name(cue.lines[0]) for cue in cues)
-    # `Ann: Yes` and `Thanks.` are spelt as names are.
-    if len(cues) > 1 and has_names and not any(re.search(r":|\w\w\.\Z", c.lines[0]) for c in cues):
+    # `Ann: Yes` and `Thanks.` have capitals too, but are speech.
+    has_speech = any(re.search(r":|\w\w\.\Z", cue.lines[0]) for cue in cues)
+    if len(cues) > 1 and has_names and not has_speech:
         for cue in cues:
             cue.speaker = cue.lines.pop(0)
             omissions.add(_SPEAKERS, cue.speaker)

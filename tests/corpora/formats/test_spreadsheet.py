@@ -211,7 +211,9 @@ def test_xls_is_read_as_it_is_shown(tmp_path, caplog):
 
 @pytest.mark.parametrize("header", [[], [["text1", "text2", "score"]]])
 def test_pairs_may_be_a_workbook(saved, header):
-    path = saved(workbook(pairs=[*header, [ONE, TWO, 0.5], [], [TWO, "noise", 3]]))
+    path = saved(
+        workbook(cover=[["Our pairs"]], pairs=[*header, [ONE, TWO, 0.5], [], [TWO, "noise", 3]])
+    )
     table = read_pairs(path)
     assert [pair and pair.second for pair in table.pairs] == [TWO, None, "noise"]
     assert table.scores() == [0.5, None, 3]
