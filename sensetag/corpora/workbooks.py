@@ -11,10 +11,10 @@ import io
 import logging
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
+_CHUNK_BYTES = 1 << 15
 _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Excel counts days from one of these.
 _EPOCH_1900 = datetime.datetime(1899, 12, 30)
@@ -109,12 +110,28 @@ def read_sheets(source: Source) -> list[Sheet]:
 
 
 def _elements(archive: ZipFile, member: str, *names: str) -> Iterator[tuple[str, Any]]:
-    """Yield the local name and the element for each of `names` in some XML, and then free it."""
+    """Yield the local name and the element for each of `names` in a member, and then free it."""
+    return _parsed(_chunks(archive, member), names)
+
+
+def _chunks(archive: ZipFile, member: str) -> Iterator[bytes]:
+    with archive.open(member) as stream:
+        yield from iter(lambda: stream.read(_CHUNK_BYTES), b"")
+
+
+def _parsed(chunks: Iterable[bytes], names: Sequence[str]) -> Iterator[tuple[str, Any]]:
+    """Do as `_elements` does, for XML that comes in chunks."""
     from lxml import etree
 
     tags = [f"{{*}}{name}" for name in names]
-    with archive.open(member) as stream:
-        for _, element in etree.iterparse(stream, tag=tags, huge_tree=True, resolve_entities=False):
+    parser = etree.XMLPullParser(tag=tags, huge_tree=True, resolve_entities=False)
+    for chunk in chain(chunks, [None]):
+        # The parser may hold back its last elements until it is closed.
+        if chunk is None:
+            parser.close()
+        else:
+            parser.feed(chunk)
+        for _, element in parser.read_events():
             yield element.tag.rpartition("}")[2], element
             element.clear()
 
@@ -159,6 +176,10 @@ def _read_xls(data: bytes) -> list[Sheet]:
 
 _TRUE = ("1", "true")
 _REFERENCE = re.compile(r"\$?([A-Z]+)\$?(\d+)")
+# A cell as nearly all are written: with no formula, and a value in ASCII with nothing escaped.
+# One that the next cell needs, to know its own column, is not matched.
+_PLAIN_CELL = r"""(?x) <c\ r="([A-Z]+)(\d+)" (?:\ s="(\d+)")? (?:\ t="(\w+)")? >
+    (?: <v> | <is><t> ) ([^<&_\r\x80-\xff]*) (?: </v> | </t></is> ) </c> (?= <c\ r= | </row> )"""
 _ESCAPED_CHARACTER = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _BUILT_IN_DATE_FORMATS = {*range(14, 23), *range(27, 37), *range(45, 48), *range(50, 59)}
 # What is quoted, escaped, or in brackets as a colour is, formats no date.
@@ -232,7 +253,8 @@ def _date_styles(archive: ZipFile, member: str) -> set[str]:
 
 def _fill_xlsx_sheet(sheet: Sheet, archive: ZipFile, member: str, book: _Workbook) -> None:
     line = 0
-    for name, element in _elements(archive, member, "col", "row", "mergeCell"):
+    chunks = (_take_plain_cells(chunk, sheet, book) for chunk in _chunks(archive, member))
+    for name, element in _parsed(chunks, ("col", "row", "mergeCell")):
         is_hidden = element.get("hidden") in _TRUE
         if name == "col" and is_hidden:
             sheet.hidden_columns.append(range(int(element.get("min")) - 1, int(element.get("max"))))
@@ -245,29 +267,42 @@ def _fill_xlsx_sheet(sheet: Sheet, archive: ZipFile, member: str, book: _Workboo
             line = int(element.get("r", line + 1))
             row = _xlsx_row(element, book)
             if row:
-                sheet.cells[line] = row
-                if is_hidden:
-                    sheet.hidden_rows.add(line)
+                sheet.cells.setdefault(line, {}).update(row)
+            if is_hidden and line in sheet.cells:
+                sheet.hidden_rows.add(line)
+    sheet.cells = dict(sorted(sheet.cells.items()))
+
+
+def _take_plain_cells(xml: bytes, sheet: Sheet, book: _Workbook) -> bytes:
+    """Put the plain cells in a stretch of XML into `sheet`, and return the rest for the parser.
+
+    The parser gives the same cells, but takes nearly twice as long.
+    """
+    # Latin-1 maps each byte to a character and back. The five groups follow each unmatched part.
+    parts = re.split(_PLAIN_CELL, xml.decode("latin-1"))
+    groups = (parts[number::6] for number in range(1, 6))
+    last_line = None
+    for letters, line, style, kind, value in zip(*groups, strict=True):
+        text = _value_text(value, kind, style, book)
+        if text:
+            if line != last_line:
+                last_line = line
+                row = sheet.cells.setdefault(int(line), {})
+            row[_column_number(letters)] = text
+    return "".join(parts[::6]).encode("latin-1")
 
 
 def _xlsx_row(element: Any, book: _Workbook) -> dict[int, str]:
     """Return the filled cells of a row by their columns."""
     row = {}
-    # Most rows leave out no cell, as the last one shows, and then no other reference is read.
-    has_gaps = len(element) and _column_of(element[-1], -1) != len(element) - 1
     column = -1
     for cell in element:
-        column = _column_of(cell, column) if has_gaps else column + 1
+        reference = cell.get("r")
+        column = _column_number(reference.rstrip("0123456789")) if reference else column + 1
         text = _xlsx_cell(cell, book) if len(cell) else ""
         if text:
             row[column] = text
     return row
-
-
-def _column_of(cell: Any, previous: int) -> int:
-    """Return the column that a cell refers to, or else the one after `previous`."""
-    reference = cell.get("r")
-    return _column_number(reference.rstrip("0123456789")) if reference else previous + 1
 
 
 @cache
@@ -285,10 +320,12 @@ def _xlsx_cell(cell: Any, book: _Workbook) -> str:
     content = cell[-1]
     if kind == "inlineStr":
         return _rich_text(content)
-    value: str | None = content.text
-    # Looking up a tag is slow, and a whole number can only be the value.
-    if not (value and value.isdecimal()) and not content.tag.endswith("}v"):
-        value = cell.findtext("{*}v")
+    value = content.text if content.tag.endswith("}v") else cell.findtext("{*}v")
+    return _value_text(value, kind, cell.get("s"), book)
+
+
+def _value_text(value: str | None, kind: str | None, style: str | None, book: _Workbook) -> str:
+    """Return the text of a cell's value. `kind` and `style` are its attributes `t` and `s`."""
     if not value or kind == "e":
         return ""
     if kind == "s":
@@ -297,7 +334,7 @@ def _xlsx_cell(cell: Any, book: _Workbook) -> str:
         return str(value in _TRUE)
     if kind not in (None, "n"):
         return value.strip()
-    if book.date_styles and cell.get("s") in book.date_styles:
+    if style in book.date_styles:
         return _day_number_text(float(value), book.epoch)
     return value if value.isdecimal() else as_cell(float(value))
 

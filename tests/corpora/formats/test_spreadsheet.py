@@ -1,4 +1,5 @@
 import datetime
+import random
 import tracemalloc
 import zipfile
 
@@ -8,10 +9,13 @@ import pytest
 from odf import opendocument, table
 
 from sensetag.core.errors import InputError
+from sensetag.corpora import workbooks
 from sensetag.corpora.lexicons import Entry, table_entries
 from sensetag.corpora.pairs import holds_pairs, read_pairs, read_scores
 from sensetag.corpora.reading import read_documents
+from sensetag.corpora.source import Source
 from sensetag.corpora.tables import TableKind, read_table
+from tests.corpora.formats.documents import zipped
 
 ONE = "We slept well all week."
 TWO = "There was too much noise."
@@ -231,3 +235,38 @@ def test_a_lexicon_may_be_a_workbook(saved, header):
     rows = [["hot dog", "n", "noun.food", 0.25], ["bark", "v", "verb.communication", 2]]
     entries = table_entries(saved(workbook(words=[*header, *rows])))
     assert list(entries) == [Entry(*row) for row in rows]
+
+
+@pytest.mark.parametrize("chunk_bytes", [7, 100, 1 << 15])
+def test_plain_cells_are_read_as_the_parser_reads_them(saved, monkeypatch, chunk_bytes):
+    values = [
+        None,
+        7,
+        0.5,
+        True,
+        "dog",
+        " a & b ",
+        "café",
+        "a_b",
+        "=1+1",
+        datetime.date(2024, 5, 1),
+    ]
+    choose = random.Random(0).choices
+    book = workbook(data=[choose(values, k=4) for _ in range(60)])
+    book["data"].row_dimensions[3].hidden = True
+    path = saved(book)
+    monkeypatch.setattr(workbooks, "_CHUNK_BYTES", chunk_bytes)
+    (quick,) = workbooks.read_sheets(Source(path))
+    monkeypatch.setattr(workbooks, "_take_plain_cells", lambda xml, sheet, book: xml)
+    (parsed,) = workbooks.read_sheets(Source(path))
+    assert list(quick.rows()) == list(parsed.rows())
+    assert quick.hidden_rows == parsed.hidden_rows == {3}
+
+
+def test_a_cell_with_no_reference_follows_the_one_before(saved):
+    path = saved(workbook(data=[[1, 2, 3, 4]]))
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name).replace(b' r="C1"', b"") for name in archive.namelist()}
+    path.write_bytes(zipped(members))
+    (sheet,) = workbooks.read_sheets(Source(path))
+    assert sheet.cells == {1: {0: "1", 1: "2", 2: "3", 3: "4"}}
