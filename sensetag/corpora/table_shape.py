@@ -670,9 +670,9 @@ def _continues_header(header: list[str], cells: list[str], body: Sequence[Row]) 
 
 def _has_export_marks(upper: list[str], lower: list[str]) -> bool:
     """Return whether `lower` has what only Qualtrics or SurveyMonkey write below a header."""
-    # Such as `StartDate` and `Start Date`.
+    # Such as `StartDate` and `Start Date`. Two records may have the very same cell.
     is_echoed = any(
-        above and above.lower() == below.lower().replace(" ", "")
+        above != below and above.lower() == below.lower().replace(" ", "")
         for above, below in zip(upper, lower, strict=True)
     )
     has_import_ids = all(cell.startswith("{") for cell in trimmed(lower))

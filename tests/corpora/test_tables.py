@@ -274,6 +274,10 @@ def test_a_group_of_columns_is_named_by_both_rows():
     assert len(cells(table)) == 2
 
 
+def test_two_records_of_one_user_are_no_header_of_two_rows():
+    assert len(cells(parsed("yan,*/yan,*/tom99,*"))) == 3
+
+
 def test_questions_below_their_codes_need_no_ids():
     assert len(cells(parsed("Q1,Q2/Which ward?,How was it?/North,*/South,*"))) == 2
 
