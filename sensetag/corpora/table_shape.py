@@ -443,10 +443,11 @@ def _may_be_odd_record(
     supporters = [index for index, vote in enumerate(votes) if vote > 0]
     # Headings are spelt alike, as `Ann` and `ok` are not.
     is_uneven = len({cell[0].islower() for cell in filled}) > 1
+    is_uneven_pair = is_uneven and len(filled) == 2
     keys = [columns[index] for index in supporters if _nearly_all(columns[index], is_code)]
     if keys and (_DECISIVE in votes or not kind.has_word_records):
         # `anon` may be one more id, beside one more answer. A column of dates holds no words.
-        has_answer = has_statement or min(votes) < 0 or (is_uneven and len(filled) == 2)
+        has_answer = has_statement or min(votes) < 0 or is_uneven_pair
         return has_answer and len(keys) == 1 and not _nearly_all(keys[0], _DATE_OR_TIME.search)
 
     is_long = len(body) >= _MANY_ROWS
@@ -455,7 +456,7 @@ def _may_be_odd_record(
         if not is_long:
             return len(supporters) < 3
         is_only_short = all(_holds_texts(columns[index]) for index in supporters)
-        return len(filled) == 1 or is_only_short or _total(votes) == _STRONG
+        return len(filled) == 1 or is_only_short or is_uneven_pair or _total(votes) == _STRONG
     if len(supporters) > 1:
         return False
     # `New York` has the shape of `Place Name`.

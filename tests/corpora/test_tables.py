@@ -120,6 +120,7 @@ def test_shape_shows_that_there_is_none(text):
         "No comment" + "/*" * 25,
         "Great review/*/*/*",
         "Zed,Great" + "".join(f"/{name}n,*" for name in "ABCDEFGHIJKLMNOPQRSTUV"),
+        "ned99,Good food" + "".join(f"/{name}n,*" for name in "abcdefghijklmnopqrstuv"),
         "Great,neutral" + "/*,pos/*,neg" * 6,
         "Fine,Nothing" + "/*,*" * 13,
         "anon,No comment/u123,*/u456,*",
