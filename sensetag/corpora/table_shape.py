@@ -453,10 +453,12 @@ def _may_be_odd_record(
     is_long = len(body) >= _MANY_ROWS
     if kind.has_word_records or has_statement or any(map(_holds_texts, columns)):
         # Length and spelling say little of `iPhone` above `Paris`, or of `ok` above sentences.
-        if not is_long:
-            return len(supporters) < 3
         is_only_short = all(_holds_texts(columns[index]) for index in supporters)
-        return len(filled) == 1 or is_only_short or is_uneven_pair or _total(votes) == _STRONG
+        may_be_answer = is_only_short or is_uneven_pair
+        if is_long:
+            return may_be_answer or len(filled) == 1 or _total(votes) == _STRONG
+        needs_three = may_be_answer or kind.has_word_records or has_statement
+        return len(supporters) < (3 if needs_three else 2)
     if len(supporters) > 1:
         return False
     # `New York` has the shape of `Place Name`.

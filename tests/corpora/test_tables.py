@@ -43,6 +43,8 @@ def cells(table):
         "Customer,Review Text/Ann,*/Bob,*",
         "Nome,Recensione/Ann,*/Bob,*",
         "Who,Your comments/Ann,*/Bob,*",
+        "speaker,line/Ann,*/Bob,*/Ann,*/Bob,*",
+        "label,experience" + "/pos,*/neg,*" * 3,
         "Stay,Mood" + "/*,good/*,bad" * 10,
         "text,group/Dogs bark.,x",
         "Date,Tell us about your stay./5 March 2024,*/7 April 2024,*",
