@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from sensetag.corpora.text.words import word_key
+from sensetag.corpora.text.words import without_accents, word_key
 from sensetag.corpora.wordnet.graph import PARTS_OF_SPEECH, Tables, WordNet
 from sensetag.tagger.lexicon import synset_numbers
 from sensetag.tagger.lexicon.morphology import ANY_POS, POS_OF_MASK, Morphology
@@ -67,6 +67,8 @@ class Inventory:
         """Return the senses of every lemma that a text may be a form of, hyphenated or not."""
         form = as_lemma(text).replace("_-_", "-").replace("_'s", "'s")
         spellings = [form, form.replace("-", "_"), form.replace("_", "-"), form.replace("-", "")]
+        # WordNet has `cafe` for `café`.
+        spellings.append(without_accents(form))
         for spelling in dict.fromkeys(spellings):
             senses = [
                 sense

@@ -67,6 +67,7 @@ def test_the_tagger_is_evidence(tiny):
         ("Mice", ["mouse%1:05:00::", "mouse%1:06:00::"]),
         ("gave up", ["give_up%2:41:00::"]),
         ("hot-dogs", ["hot_dog%1:13:00::"]),
+        ("Míce", ["mouse%1:05:00::", "mouse%1:06:00::"]),
         ("qwzx", []),
     ],
 )

@@ -149,6 +149,12 @@ def test_the_default_tags_a_text_once_and_opens_no_word_space(monkeypatch):
     assert list(pickle.loads(pickle.dumps(disambiguator)).disambiguate(text)) == first
 
 
+def test_a_space_alone_chooses_the_model_that_reads_one(axes):
+    disambiguator = Disambiguator(space=axes)
+    assert disambiguator.resources.tagger_name == "en"
+    assert not disambiguator.uses_model_senses
+
+
 def test_for_xml_a_model_with_senses_is_asked_for_them(monkeypatch):
     asked = []
 

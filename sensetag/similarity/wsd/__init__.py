@@ -67,7 +67,8 @@ class Disambiguator:
     """Chooses WordNet senses for English words.
 
     Args:
-        model: The tagger: `en-large`, `en` or a folder. By default `en-large`, or `en` for `lesk`.
+        model: The tagger: `en-large`, `en` or a folder. By default `en-large`, or `en` for `lesk`
+            and for a `space` that no `index` needs.
         method: `full` is the best that the tagger allows, and `lesk` is the paper's method.
         index: Where a word that WordNet lacks is looked up. Without one, it is left out.
         space: The word space in which glosses are compared: a built-in name or a folder.
@@ -83,7 +84,8 @@ class Disambiguator:
         if method not in get_args(Method):
             raise SensetagError("there is no ", Option("method", method), ": choose full or lesk")
         if model is None:
-            model = "en" if method == "lesk" else default_model("en")
+            asks_for_glosses = method == "lesk" or (space != DEFAULT_SPACE and index is None)
+            model = "en" if asks_for_glosses else default_model("en")
         self.resources = Resources(model, space)
         self.method = method
         self.index = index
@@ -95,7 +97,7 @@ class Disambiguator:
     @property
     def uses_model_senses(self) -> bool:
         """Whether the tagger itself gives the senses, so that no gloss is compared."""
-        return self.method == "full" and self.resources.tagger.has_senses
+        return self.method == "full" and self.resources.tagger.scorer.can_score_senses
 
     @property
     def _finder(self) -> InstanceFinder:
