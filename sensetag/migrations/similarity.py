@@ -50,6 +50,7 @@ _SCALES = (
 RULES_0_2 = Rules(
     name="0.2",
     negators=_NEGATORS,
+    privatives=frozenset(),
     rewrites=((_IDLE_NEGATION, ""), (_IMPLIED_NEGATION, "not")),
     scales=_SCALES,
     judgements=(),

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from sensetag.corpora.labels import SUPERSENSES
-from sensetag.corpora.wordnet.graph import gloss_words, neighbours
+from sensetag.corpora.wordnet.graph import PARTS_OF_SPEECH, gloss_words, neighbours
 from sensetag.similarity.inventory import Inventory
 from sensetag.similarity.rules import Rules
 from sensetag.similarity.vectors import Array, normalise
@@ -28,9 +28,15 @@ _IN_DEFINITION = 0.6
 _MAX_RELATIONS = 15
 _CACHED_WORDS = 1 << 15
 _POS_OF_SUPERSENSE = [name.partition(".")[0] for name in SUPERSENSES]
-# Two adjectives are opposed if their valences lie this far each side of 0, and this far apart.
-_CLEAR_VALENCE = 0.35
-_OPPOSED_VALENCES = 1.0
+# A word praises or blames if its valence is this far from 0.
+_CLEAR_VALENCE = 0.4
+_VALENCE_PENALTY = 3
+# A word leans to a pole by its cosine with it, less this share of its cosine with the other.
+_OTHER_POLE_SHARE = 0.6
+# How far opposites lean, by their part of speech. Other words than adjectives often lean by chance.
+_CLEAR_LEAN = {"ar": 0.25, "v": 0.31, "n": 0.31}
+# Words whose vectors have this cosine may stand for each other.
+_CLOSE_COSINE = 0.4
 _NEGATIVE_PREFIXES = ("un", "non", "dis", "anti")
 # These negate only adjectives: `impolite`, but `import`.
 _ADJECTIVE_PREFIXES = ("in", "im", "il", "ir")
@@ -46,14 +52,12 @@ class _Profile(NamedTuple):
         synsets: Their common synsets.
         own_keys: Those lemmas and synsets together.
         near_keys: Those, and its near synonyms, hypernyms and derivations.
-        clusters: The heads of all its senses as an adjective, the rare ones too.
     """
 
     lemmas: set[str]
     synsets: Synsets
     own_keys: set[Key]
     near_keys: set[Key]
-    clusters: set[int]
 
     def is_near(self, other: "_Profile") -> bool:
         return bool(self.own_keys & other.near_keys or other.own_keys & self.near_keys)
@@ -66,17 +70,18 @@ class Relations:
         self.is_broad = rules.is_broad
         self._inventory = inventory
         self._wordnet = inventory.wordnet
-        self._judgements = rules.judgements
+        self._judgements = list(map(_poles, rules.judgements))
+        self._scales = [*map(_poles, rules.scales), *self._judgements]
         self._same_pole: dict[str, set[str]] = defaultdict(set)
         self._other_pole: dict[str, set[str]] = defaultdict(set)
-        for scale in rules.scales + rules.judgements:
-            high, low = _poles(scale)
+        for high, low in self._scales:
             _link(self._same_pole, high, high)
             _link(self._same_pole, low, low)
             _link(self._other_pole, high, low)
         self._ties = lru_cache(_CACHED_WORDS)(self._find_ties)
         self._profile = lru_cache(_CACHED_WORDS)(self._find_profile)
-        self._valence = lru_cache(_CACHED_WORDS)(self._find_valence)
+        self._synset_shares = lru_cache(_CACHED_WORDS)(self._find_synset_shares)
+        self._vector = lru_cache(_CACHED_WORDS)(self._find_vector)
         self._with_opposites = lru_cache(_CACHED_WORDS)(self._find_opposites)
 
     def lemma_matches(self, words: Sequence[str], others: Sequence[str]) -> list[float]:
@@ -148,9 +153,7 @@ class Relations:
             related = neighbours(wordnet.related, synset)
             near_keys.update(each for each in related if self._pos(each) != pos)
         near_keys |= self._with_similar_clusters(self._clusters(synsets))
-        senses = [sense for each in (word, *adjectives) for sense in self._inventory.senses(each)]
-        clusters = self._clusters(wordnet.synset_of_sense[senses].tolist())
-        return _Profile(lemmas, synsets, own_keys, near_keys, clusters)
+        return _Profile(lemmas, synsets, own_keys, near_keys)
 
     def _adjectives_of(self, word: str) -> list[str]:
         """Return the adjective of a word such as `rudely` or `rudeness`, if it has one."""
@@ -173,54 +176,104 @@ class Relations:
                 return True
         return self.are_opposed(first_profile.synsets, second_profile.synsets)
 
-    def are_loose_opposites(self, first: str, second: str) -> bool:
-        """Return whether two words are opposites, or adjectives opposed by cluster or valence.
+    def are_loose_synonyms(self, first: str, second: str) -> bool:
+        """Return whether two words are close in gloss, or are adjectives of one valence."""
+        judge_alike = self.valence(first, "ar") * self.valence(second, "ar") > 0
+        are_alike = judge_alike or self._are_close(first, second)
+        return are_alike and not self.are_loose_opposites(first, second)
 
-        A cluster is a head adjective with its satellites. Its antonyms are their indirect ones.
+    def are_loose_opposites(self, first: str, second: str) -> bool:
+        """Return whether two words are opposites, or are opposed in a part of speech of both.
+
+        They are if one praises and the other blames, if they lean to the two poles of one axis, or
+        if they are indirect antonyms in any sense: their clusters have opposite heads.
         """
         if self.are_opposites(first, second):
             return True
-        first_heads = self._profile(first).clusters
-        second_heads = self._profile(second).clusters
-        if not first_heads or not second_heads or first_heads & second_heads:
+        pos = self._shared_pos(first, second)
+        if pos is None or self.are_near_synonyms(first, second):
             return False
-        if self._is_mostly_verb(first) or self._is_mostly_verb(second):
-            return False
-        if self.are_near_synonyms(first, second):
+        first_heads = self._clusters(self._synset_shares(first, pos))
+        second_heads = self._clusters(self._synset_shares(second, pos))
+        if first_heads & second_heads:
             return False
         for heads, others in ((first_heads, second_heads), (second_heads, first_heads)):
             if _follow(self._wordnet.antonyms, heads) & self._with_similar_clusters(others):
                 return True
-        low, high = sorted(map(self._valence, (first, second)))
-        return low < -_CLEAR_VALENCE and high > _CLEAR_VALENCE and high - low > _OPPOSED_VALENCES
+        valences = self.valence(first, pos) * self.valence(second, pos)
+        if valences or self._are_close(first, second):
+            return valences < 0
+        lean = self._lean_apart(self._vector(first, pos), self._vector(second, pos))
+        return lean > _CLEAR_LEAN[pos]
 
-    def _is_mostly_verb(self, word: str) -> bool:
-        """Return whether a word is like `standing` or `go`, which WordNet has as adjectives too."""
-        synset = self._inventory.commonest_synset(word)
-        return synset is not None and self._pos(synset) == "verb"
+    def _are_close(self, first: str, second: str) -> bool:
+        return bool(self._vector(first) @ self._vector(second) > _CLOSE_COSINE)
 
-    def _find_valence(self, word: str) -> float:
-        """Return about 1 for an adjective of praise, -1 for one of blame, and else about 0."""
-        return float(self._adjective_vector(word) @ self._valence_weights)
+    def _shared_pos(self, first: str, second: str) -> str | None:
+        """Return the part of speech that two words likely share. Adverbs count as adjectives."""
+        chances = {
+            pos: sum(self._synset_shares(first, pos).values())
+            * sum(self._synset_shares(second, pos).values())
+            for pos in _CLEAR_LEAN
+        }
+        likeliest = max(chances, key=chances.__getitem__)
+        return likeliest if chances[likeliest] else None
+
+    def valence(self, word: str, pos: str = PARTS_OF_SPEECH) -> int:
+        """Return 1 for a word that clearly praises, -1 for one that clearly blames, and else 0."""
+        valence = self._vector(word, pos) @ self._valence_weights
+        return int(np.sign(valence)) if abs(valence) > _CLEAR_VALENCE else 0
 
     @cached_property
     def _valence_weights(self) -> Array:
-        """The ridge regression from the gloss vectors of the rules' judgements to 1 and -1."""
-        praise = [word for high, _ in map(_poles, self._judgements) for word in high]
-        blame = [word for _, low in map(_poles, self._judgements) for word in low]
-        vectors = np.array([self._adjective_vector(word) for word in praise + blame])
+        """The ridge regression from the vectors of the rules' judgements to 1 and -1."""
+        praise = [word for high, _ in self._judgements for word in high]
+        blame = [word for _, low in self._judgements for word in low]
+        vectors = np.array([self._vector(word) for word in praise + blame])
         targets = np.repeat([1, -1], [len(praise), len(blame)])
-        penalty = np.eye(vectors.shape[1])
+        penalty = _VALENCE_PENALTY * np.eye(vectors.shape[1])
         return np.linalg.solve(vectors.T @ vectors + penalty, vectors.T @ targets)
 
-    def _adjective_vector(self, word: str) -> Array:
-        """Return the unit mean of the gloss vectors of a word's senses as an adjective."""
+    def _lean_apart(self, first: Array, second: Array) -> float:
+        """Return how far two vectors both lean to opposite poles, on the axis where that is most.
+
+        So `crispy` and `soggy` lean to `dry` and `wet`.
+        """
+        first_cosines = self._axes @ first
+        second_cosines = self._axes @ second
+        # Reversing the first dimension swaps the poles.
+        first_leans = first_cosines - _OTHER_POLE_SHARE * first_cosines[::-1]
+        second_leans = second_cosines - _OTHER_POLE_SHARE * second_cosines[::-1]
+        return float(np.minimum(first_leans, second_leans[::-1]).max())
+
+    @cached_property
+    def _axes(self) -> Array:
+        """Shape (2, axes, width): the unit poles of WordNet's antonyms and of the rules' scales."""
+        antonyms = sparse.triu(self._wordnet.antonyms).nonzero()
+        poles = []
+        for synsets, word_lists in zip(antonyms, zip(*self._scales, strict=True), strict=True):
+            listed = [np.sum(list(map(self._vector, words)), axis=0) for words in word_lists]
+            poles.append(normalise(np.vstack([self._inventory.synset_vectors[synsets], listed])))
+        return np.array(poles, np.float32)
+
+    def _find_vector(self, word: str, pos: str = PARTS_OF_SPEECH) -> Array:
+        """Return the unit mean of the gloss vectors of a word's senses."""
+        shares = self._synset_shares(word, pos)
+        total = np.array(list(shares.values())) @ self._inventory.synset_vectors[list(shares)]
+        return np.asarray(normalise(total[None])[0], np.float32)
+
+    def _find_synset_shares(self, word: str, pos: str) -> dict[int, float]:
+        """Return the synsets in `pos` of a word or its adjective, with their shares of all uses."""
         wordnet = self._wordnet
-        adjectives = [word, *self._adjectives_of(word)]
-        senses = [sense for each in adjectives for sense in self._inventory.senses(each, "a")]
-        weights = wordnet.tag_counts[senses] + 1 / wordnet.sense_numbers[senses]
-        total = weights @ self._inventory.synset_vectors[wordnet.synset_of_sense[senses]]
-        return np.asarray(normalise(total[None])[0])
+        words = [word, *self._adjectives_of(word)]
+        senses = [sense for each in words for sense in self._inventory.senses(each)]
+        wanted = {sense for each in words for sense in self._inventory.senses(each, pos)}
+        uses = wordnet.tag_counts[senses] + 1 / wordnet.sense_numbers[senses]
+        shares: dict[int, float] = defaultdict(float)
+        for sense, share in zip(senses, uses / uses.sum(), strict=True):
+            if sense in wanted:
+                shares[int(wordnet.synset_of_sense[sense])] += share
+        return shares
 
     def _with_similar_clusters(self, heads: set[int]) -> set[int]:
         """Return the heads, and those to which WordNet refers from them: `careful`, `cautious`."""
@@ -234,7 +287,7 @@ class Relations:
         return {head for each in adjectives for head in neighbours(hypernyms, each) or [each]}
 
     def _differ_by_affix(self, shorter: str, longer: str) -> bool:
-        """Return whether `longer` negates `shorter`, as `unsafe` and `useless` do."""
+        """Return whether `longer` negates `shorter`, as `unsafe`, `underpaid` and `useless` do."""
         if len(shorter) <= 3:
             return False
         if any(longer == prefix + shorter for prefix in _NEGATIVE_PREFIXES):
@@ -244,6 +297,8 @@ class Relations:
         has_prefix = any(longer == prefix + shorter for prefix in _ADJECTIVE_PREFIXES)
         if has_prefix and self._inventory.senses(longer, "ar"):
             return not self.are_near_synonyms(shorter, longer)
+        if longer == "under" + shorter.removeprefix("over") and longer.endswith(("ed", "paid")):
+            return True
         return longer == shorter.removesuffix("ful") + "less"
 
     def are_opposed(self, first: Synsets, second: Synsets) -> bool:

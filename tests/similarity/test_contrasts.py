@@ -47,6 +47,25 @@ def found(resources, first, second):
         ("negation", "The dog is big.", "It would be wrong to say the dog is big."),
         ("negation", "The dog was big.", "I wish the dog had been big."),
         ("negation", "That is it.", "That isn't it."),
+        ("negation", "The dog could bark.", "The dog couldnt bark."),
+        ("negation", "The dog is big.", "They say the dog is big, but it isn't."),
+        ("negation", "The dog is big.", "Is the dog big? Not really."),
+        ("negation", "The dog is big.", "The dog used to be big."),
+        ("negation", "The dog was big.", "The dog was supposed to be big."),
+        ("negation", "The dog was big.", "The dog was less big than we thought."),
+        ("negation", "The dog is big.", "That the dog is big is a myth."),
+        ("negation", "The mayor paid.", "The mayor should have paid."),
+        ("negation", "The mayor is kind.", "The mayor needs to be more kind."),
+        ("negation", "The dog will bark.", "The mayor kept the dog from barking."),
+        ("negation", "The bank will lend money.", "The bank has ruled out lending money."),
+        ("negation", "The bank will lend money.", "The bank is reluctant to lend money."),
+        ("negation", "The city has a river.", "A river is absent from the city."),
+        ("negation", "Dogs barked.", "Few dogs barked."),
+        ("negation", "We ate cheese.", "We ate mice instead of cheese."),
+        ("negation", "The dog barked.", "The dog didn't bother to bark."),
+        ("negation", "The dog ran without trouble.", "The dog did not run."),
+        ("negation", "The mayor came.", "The mayor never came any more."),
+        ("opposites", "The mayor is overpaid.", "The mayor is underpaid."),
         ("opposites", "The room was quiet.", "The room was loud."),
         ("opposites", "The car came on time.", "The car came late."),
         ("opposites", "The river has hope.", "The river is hopeless."),
@@ -105,6 +124,20 @@ def test_contrasts(tiny, kind, first, second):
         ("The mayor has little dogs.", "The mayor has small dogs."),
         ("The bank is two miles from town.", "The bank is two miles outside town."),
         ("a group of little dogs", "a group of small dogs"),
+        ("The dog came at noon.", "The dog did not come until noon."),
+        ("The mayor was kind.", "You won't find a kinder mayor."),
+        ("I like cheese.", "There is nothing I like more than cheese."),
+        ("We had a good dog.", "We couldn't have had a better dog."),
+        ("The dog is big.", "There is no denying that the dog is big."),
+        ("Everyone liked the dog.", "There was nobody who didn't like the dog."),
+        ("I would recommend the bank.", "I would not hesitate to recommend the bank."),
+        ("We found the bank.", "We had no trouble finding the bank."),
+        ("The bank will not lend money.", "The bank is reluctant to lend money."),
+        ("The machine cuts cheese.", "The machine is used to cut cheese."),
+        ("The dogs barked.", "A few dogs barked."),
+        ("The mayor is in court.", "The mayor is in court, to miss lunch."),
+        ("I like the dog.", "I like the dog. Why not?"),
+        ("The jury said the mayor should have given loans to firms in the city.", "loans to firms"),
         ("big#a", "large#a#1"),
         ("a gang protest", "an anti protest"),
     ],
@@ -116,6 +149,11 @@ def test_no_contrast(tiny, first, second):
 def test_one_sentence_of_many_counts_for_less(tiny):
     filler = "Mice eat cheese. " * 19
     assert found(tiny, f"{filler}Dogs do not bark.", f"{filler}Dogs bark.") == {"negation": 0.25}
+
+
+def test_a_summary_counts_for_less(tiny):
+    sentence = "The jury said that the bank in the city gave no loans to the mayor."
+    assert found(tiny, sentence, "loans to the mayor") == {"negation": 0.75}
 
 
 def test_lowering_keeps_the_order_and_stays_under_related():
@@ -161,10 +199,32 @@ def test_marks_that_mean_something_stay(text):
 
 
 def test_an_adjective_whose_gloss_is_like_praise_opposes_one_that_is_unlike(with_gloss_vectors):
-    # Of these, only `good` is listed. As two examples against a penalty of 1, it gets 2 / 3.
+    # Of these, only `good` is listed. As three examples against a penalty of 3, it gets 1 / 2.
     vectors = {"good.a.01": (127, 0), "huge.s.01": (127, 0), "civic.a.01": (-127, 0)}
     resources = with_gloss_vectors(vectors)
-    resources.rules = replace(RULES, judgements=("good good | bad",))
-    assert resources.relations.are_loose_opposites("huge", "civic")
-    assert not resources.relations.are_loose_opposites("huge", "good")
-    assert not resources.relations.are_loose_opposites("small", "civic")
+    resources.rules = replace(RULES, judgements=("good good good | bad",))
+    relations = resources.relations
+    assert [relations.valence(word) for word in ("huge", "small", "civic")] == [1, 0, -1]
+    assert relations.are_loose_opposites("huge", "civic")
+    assert not relations.are_loose_opposites("huge", "good")
+    assert not relations.are_loose_opposites("small", "civic")
+
+
+@pytest.mark.parametrize(
+    ("civic", "expected"),
+    [((-90, 90), {"opposites": 1}), ((0, -127), {}), ((90, 90), {})],
+    ids=["the other pole", "neither pole", "the same pole"],
+)
+def test_words_that_lean_to_two_antonyms_are_opposites(with_gloss_vectors, civic, expected):
+    poles = {"big.a.01": (127, 0), "small.a.01": (-127, 0)}
+    resources = with_gloss_vectors({**poles, "good.a.01": (90, 90), "civic.a.01": civic})
+    resources.rules = replace(RULES, scales=(), judgements=("qwzx | zxqw",))
+    assert found(resources, "The mayor is good.", "The mayor is civic.") == expected
+
+
+def test_a_denial_reaches_a_word_with_a_close_gloss(with_gloss_vectors):
+    pair = ("The mayor is good.", "The mayor is not civic.")
+    close = with_gloss_vectors({"good.a.01": (127, 0), "civic.a.01": (90, 90)})
+    apart = with_gloss_vectors({"good.a.01": (127, 0), "civic.a.01": (0, 127)})
+    assert found(close, *pair) == {"negation": 1}
+    assert found(apart, *pair) == {}

@@ -9,8 +9,8 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from sensetag.similarity.inventory import Inventory
 from sensetag.similarity.measures.fragments import Family, Fragments
 from sensetag.similarity.regressors import MAX_SCORE
 from sensetag.similarity.relations import Key, Relations, Synsets
-from sensetag.similarity.rules import Rules
+from sensetag.similarity.rules import IMPLIED_NOT, Rules
 from sensetag.similarity.vectors import Array, count_items, normalise
 from sensetag.wordspace.space import split_words
 
@@ -80,6 +80,8 @@ _SHARED_WORDS = (0.3, 0.7)
 # not, such as a sentence and its summary, a contrast needs more evidence.
 _PARALLEL_SHARE = 0.65
 _UNSURE = 0.4
+# And it counts for less, since raters find such texts related all the same.
+_SUMMARY_WEIGHT = 0.75
 _FEW_WORDS = 3
 # Numbers that are called rough differ only by more than this share.
 _ROUGH_MARGIN = 0.1
@@ -104,7 +106,7 @@ class Statement:
     """A sentence as a list of words, in which a number is one word, however it was written.
 
     Attributes:
-        words: The words in lower case, with `not` for each phrase that denies.
+        words: The words in lower case, with `not` or IMPLIED_NOT for each phrase that denies.
         numbers: The value at the position of each number.
     """
 
@@ -189,9 +191,20 @@ class Statement:
                 scopes[clause] = [i for i in content if i > negators[0]] or content[::-1]
         return scopes
 
+    def is_privative(self, position: int) -> bool:
+        return not self.rules.privatives.isdisjoint(self.inventory.forms(self.words[position]))
+
     @property
     def negation_count(self) -> int:
         return sum(word in self.rules.negators and word != "nor" for word in self.words)
+
+    @property
+    def is_bare_denial(self) -> bool:
+        is_bare = not self.content and not self.numbers
+        return is_bare and self.negation_count > 0 and self.is_assertion()
+
+    def negators_in(self, clause: range) -> frozenset[str]:
+        return self.rules.negators.intersection(self.words[clause.start : clause.stop])
 
     def is_in_negative_clause(self, position: int) -> bool:
         return any(position in clause for clause in self.negation_scopes)
@@ -341,9 +354,16 @@ def lower(scores: Array, contrasts: Family, ceilings: Mapping[str, float]) -> Ar
 
 
 def _statements(side: Fragments, row: int) -> list[Statement]:
-    inventory = side.resources.inventory
+    """Return a text's sentences. A bare denial joins the one before: `Is it safe? Not at all.`"""
     rules = side.resources.rules
-    return [Statement.read(text, inventory, rules) for text in side.sentence_texts[row]]
+    statements: list[Statement] = []
+    for text in side.sentence_texts[row]:
+        statement = Statement.read(text, side.resources.inventory, rules)
+        if statements and rules.is_broad and statement.is_bare_denial:
+            before = statements.pop()
+            statement = replace(before, words=[*before.words, IMPLIED_NOT])
+        statements.append(statement)
+    return statements
 
 
 def _synsets(side: Fragments, row: int) -> Synsets:
@@ -397,6 +417,11 @@ class _Side:
         """The positions of the content words that have no match."""
         return [position for position, matches in self.matches.items() if not matches]
 
+    @property
+    def leftover(self) -> list[int]:
+        """The positions of the content words that have neither a match nor an opposite."""
+        return [position for position in self.unmatched if position not in self.opposed]
+
     @cached_property
     def cover(self) -> float:
         """The share of the content words that have a match, opposites aside."""
@@ -410,37 +435,47 @@ class SentencePair:
     def __init__(self, first: Statement, second: Statement, relations: Relations) -> None:
         self._first = _Side.align(first, second)
         self._second = _Side.align(second, first)
+        self._relations = relations
         # Looser relations hold by chance between long texts, such as a sentence and its summary.
-        is_broad = relations.is_broad and self._differ_little()
-        are_opposites = relations.are_loose_opposites if is_broad else relations.are_opposites
+        self._is_broad = relations.is_broad and self._differ_little()
         # The positions of opposite words, in the first sentence and in the second.
-        self._opposites = [
-            (i, j)
-            for i, j in product(self._first.unmatched, self._second.unmatched)
-            if are_opposites(first.entry(i), second.entry(j))
-        ]
-        self._opposites += _opposite_function_words(first, second)
-        if is_broad:
-            self._match_near_synonyms(relations)
-        self._first.opposed.update(i for i, _ in self._opposites)
-        self._second.opposed.update(j for _, j in self._opposites)
+        self._opposites: list[tuple[int, int]] = []
+        self._oppose(self._leftover_pairs(relations.are_opposites))
+        if self._is_broad:
+            self._match(relations.are_near_synonyms)
+            self._match(relations.are_loose_synonyms)
+            # Among several words, some pair would be loosely opposed by chance.
+            if len(self._first.leftover) == len(self._second.leftover) == 1:
+                self._oppose(self._leftover_pairs(relations.are_loose_opposites))
+        self._oppose(_opposite_function_words(first, second))
         self._is_parallel = min(self._first.cover, self._second.cover) >= _PARALLEL_SHARE
 
     def _differ_little(self) -> bool:
         """Return whether the sentences are of like length, and each has few words of its own."""
         sides = (self._first, self._second)
-        fewer, more = sorted(len(side.matches) for side in sides)
-        return more < 2 * fewer and all(len(side.unmatched) <= _FEW_WORDS for side in sides)
+        shorter, longer = sorted(len(side.statement.words) for side in sides)
+        # A lone word is of like length only with another.
+        longest = 1 if shorter == 1 else 2 * shorter + 1
+        return longer <= longest and all(len(side.unmatched) <= _FEW_WORDS for side in sides)
 
-    def _match_near_synonyms(self, relations: Relations) -> None:
-        """Match the words that are left over, and have no opposite, with their near synonyms."""
-        first_left = set(self._first.unmatched) - {i for i, _ in self._opposites}
-        second_left = set(self._second.unmatched) - {j for _, j in self._opposites}
-        for i, j in product(sorted(first_left), sorted(second_left)):
-            first_word = self._first.statement.entry(i)
-            if relations.are_near_synonyms(first_word, self._second.statement.entry(j)):
-                self._first.matches[i].append(j)
-                self._second.matches[j].append(i)
+    def _leftover_pairs(self, are_related: Callable[[str, str], bool]) -> list[tuple[int, int]]:
+        """Return the positions of the related words among those that are left over."""
+        return [
+            (i, j)
+            for i, j in product(self._first.leftover, self._second.leftover)
+            if are_related(self._first.statement.entry(i), self._second.statement.entry(j))
+        ]
+
+    def _match(self, are_alike: Callable[[str, str], bool]) -> None:
+        for i, j in self._leftover_pairs(are_alike):
+            self._first.matches[i].append(j)
+            self._second.matches[j].append(i)
+
+    def _oppose(self, pairs: Iterable[tuple[int, int]]) -> None:
+        for i, j in pairs:
+            self._opposites.append((i, j))
+            self._first.opposed.add(i)
+            self._second.opposed.add(j)
 
     def contrasts(self) -> Sequence[float]:
         """Return how surely, from 0 to 1, the sentences have each of the KINDS of contrast."""
@@ -448,6 +483,8 @@ class SentencePair:
         weight = float(np.interp(shared, _SHARED_WORDS, (0, 1)))
         if weight == 0:
             return [0] * len(KINDS)
+        if self._relations.is_broad and not (self._is_broad or self._is_parallel):
+            weight *= _SUMMARY_WEIGHT
         first_denies = self._denials(self._first, self._second)
         second_denies = self._denials(self._second, self._first)
         strengths = [
@@ -459,17 +496,31 @@ class SentencePair:
         return [weight * strength for strength in strengths]
 
     def _denials(self, side: _Side, other: _Side) -> Iterator[float]:
-        """Yield, for each negation of `side`, how surely it denies what `other` says."""
+        """Yield how surely each negation or privative of `side` denies what `other` says."""
         statement = side.statement
         unmatched_count = len(side.unmatched) + len(other.unmatched)
         # With the same content words, the count decides, wherever the negations stand.
         if unmatched_count == 0 and statement.negation_count > other.statement.negation_count:
             yield 1
-        for clause, scope in statement.negation_scopes.items():
+        if self._has_privative(other):
+            return
+        other_scopes = self._denying_scopes(other)
+        if self._has_privative(side) and not other.leftover and not other_scopes:
+            yield 1
+        for clause, scope in self._denying_scopes(side).items():
             denied = next((position for position in scope if side.matches[position]), None)
             if denied is None or not side.opposed.isdisjoint(clause):
                 continue
-            if any(map(other.statement.is_in_negative_clause, side.matches[denied])):
+            # A summary often leaves out a wish or a hedge, and is none the less true.
+            is_implied = statement.negators_in(clause) == {IMPLIED_NOT}
+            if is_implied and not (self._is_broad or self._is_parallel):
+                continue
+            matches = side.matches[denied]
+            if any(match in other_clause for match in matches for other_clause in other_scopes):
+                continue
+            # A word of blame may say the same as a denial: `a poor signal`, `slept badly`.
+            beside = [match + step for match in matches for step in (-1, 1)]
+            if any(self._is_leftover_blame(other, position) for position in beside):
                 continue
             # A word with no match may hold the denial: `did not recall`, `slipped his mind`.
             reach = 1 if other.unmatched else 3
@@ -482,6 +533,35 @@ class SentencePair:
                     yield _UNSURE
             elif is_sure and self._is_parallel and unmatched_count <= 2:
                 yield 1
+
+    def _denying_scopes(self, side: _Side) -> dict[range, list[int]]:
+        """Return a side's negation scopes, without those that reassure, as `no trouble` does."""
+        return {
+            clause: scope
+            for clause, scope in side.statement.negation_scopes.items()
+            if not (scope and self._is_leftover_blame(side, scope[0]))
+        }
+
+    def _is_leftover_blame(self, side: _Side, position: int) -> bool:
+        """Return whether the word at `position` is left over, and blames or is a privative."""
+        if not self._is_broad or position not in side.leftover:
+            return False
+        statement = side.statement
+        blames = self._relations.valence(statement.entry(position)) < 0
+        return blames or statement.is_privative(position)
+
+    def _has_privative(self, side: _Side) -> bool:
+        """Return whether a sentence with no negation denies by a privative that is left over.
+
+        That must stand shortly before a matched word, or last.
+        """
+        if not self._is_broad or side.statement.negation_scopes:
+            return False
+        for position in filter(side.statement.is_privative, side.leftover):
+            following = [each for each in side.matches if each > position]
+            if not following or any(side.matches[each] for each in following[:2]):
+                return True
+        return False
 
     def _say_opposite_things(self) -> bool:
         """Return whether the sentences have opposite words, and nothing cancels that.
