@@ -53,7 +53,7 @@ def wsd(
             "-m",
             metavar="en-large|en|DIR",
             help="The tagger: en-large is more accurate, and en quicker.",
-            show_default="en-large, or en for lesk",
+            show_default="en-large, or en for lesk and --space",
         ),
     ] = None,
     space: Annotated[

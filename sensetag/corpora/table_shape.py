@@ -248,6 +248,7 @@ _STRONG = 2
 _WEAK = 1
 # A first cell that is unlike this many cells below it is seldom so by chance.
 _MANY_ROWS = 20
+_FEW_ROWS = 4
 
 
 def _vote(first: str, column: list[str]) -> int:
@@ -457,7 +458,8 @@ def _may_be_odd_record(
         may_be_answer = is_only_short or is_uneven_pair
         if is_long:
             return may_be_answer or len(filled) == 1 or _total(votes) == _STRONG
-        needs_three = may_be_answer or kind.has_word_records or has_statement
+        has_phrase = any(" " in cell for cell in filled)
+        needs_three = may_be_answer or has_phrase or kind.has_word_records or len(body) < _FEW_ROWS
         return len(supporters) < (3 if needs_three else 2)
     if len(supporters) > 1:
         return False

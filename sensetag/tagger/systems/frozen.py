@@ -235,14 +235,14 @@ class Frozen(Scorer):
             if not len(part.types):
                 continue
             candidates = None
-            if self.has_senses and self.features.lexicon:
+            if self.can_score_senses and self.features.lexicon:
                 by_type = Candidates.of_types(part, self.features.lexicon, self.decoder)
                 candidates = by_type.take(part.types)
             parts.append(self._run(part, np.arange(len(part.types)), candidates).scores.numpy())
         return Scores.of(np.vstack(parts))
 
     @property
-    def has_senses(self) -> bool:
+    def can_score_senses(self) -> bool:
         return self.heads[0].glosses is not None
 
     def sense_scores(self, batch: Batch, targets: Sequence[Target]) -> list[Floats]:

@@ -49,7 +49,9 @@ def test_it_learns_with_a_lexicon_and_reopens_as_it_was(model, corpus, tmp_path)
     assert model.label(corpus) == gold(corpus)
     model.save(tmp_path / "model")
     reopened = sensetag.load(tmp_path / "model")
-    assert reopened.has_senses
+    assert reopened.scorer.can_score_senses
+    # Its spans have no sense, so tables get no such column and synsets are no corrections.
+    assert not reopened.has_senses
     assert np.allclose(reopened.scores(corpus), model.scores(corpus), atol=1e-4)
     assert not {".bin", ".pt", ".pkl", ".py"} & {path.suffix for path in tmp_path.rglob("*")}
 
@@ -195,7 +197,7 @@ def test_it_goes_on_to_a_new_class_and_keeps_the_others(model, corpus):
     before, dairy = model.scores(corpus), renamed(corpus, "noun.food", "DAIRY")
     committee = replace(model, scorer=replace(model.scorer, heads=2 * model.scorer.heads))
     adapted = train([each for each in dairy if "cheese" in each.forms], init=committee, passes=60)
-    assert (adapted.has_senses, len(adapted.scorer.heads)) == (True, 2)
+    assert (adapted.scorer.can_score_senses, len(adapted.scorer.heads)) == (True, 2)
     assert adapted.label(corpus) == gold(dairy)
     assert np.array_equal(model.scores(corpus), before)
 
