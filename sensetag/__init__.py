@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from sensetag.wordspace.index import Index as Index
     from sensetag.wordspace.space import Space as Space
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "Disambiguator": "similarity.wsd",
