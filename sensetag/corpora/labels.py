@@ -11,8 +11,8 @@ UNANNOTATED = "_"
 LABEL = re.compile(r"[O_]|[BIESLU]-\S+")
 # Labels with no class, which are read as if theirs were `span`.
 BARE_PREFIXES = frozenset("BIESLUO_")
-# A class with no prefix, as in the IO scheme.
-BARE_CLASS = re.compile(r"(?![oO]$|[bies]-)[^\W\d_][\w.|/:-]*")
+# A class with no prefix, as in the IO scheme. `b-PER`, `B_PER` and `PER-B` are other schemes.
+BARE_CLASS = re.compile(r"(?![oO]$|[bies]-|[BIES]_|.*[-_][BI]$)[^\W\d_][\w.|/:-]*")
 
 # In WordNet's order: a sense key's lexicographer file number is a position in this tuple.
 SUPERSENSES = (
@@ -47,9 +47,10 @@ def with_prefixes(labels: Sequence[str], allows_io: bool = True) -> Sequence[str
     """
     no_span = {OUTSIDE, UNANNOTATED}
     names = set(labels) - no_span
-    if not names or any(map(LABEL.fullmatch, names)):
+    if not names or any(not isinstance(name, str) or LABEL.fullmatch(name) for name in names):
         return labels
-    if names <= BARE_PREFIXES:
+    # `L` and `E` only end spans, so on their own they are classes.
+    if names <= BARE_PREFIXES and not names <= {"L", "E"}:
         return [label if label in no_span else f"{label}-span" for label in labels]
     if allows_io and all(map(BARE_CLASS.fullmatch, names)):
         return to_iob2([label if label in no_span else f"I-{label}" for label in labels])

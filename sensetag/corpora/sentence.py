@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from sensetag.core.containers import Memo
 from sensetag.core.errors import SensetagError
 from sensetag.core.hooks import hook
-from sensetag.corpora.labels import UNANNOTATED
+from sensetag.corpora.labels import UNANNOTATED, with_prefixes
 from sensetag.corpora.text.offsets import Offsets
 from sensetag.corpora.text.words import word_key
 
@@ -81,7 +81,7 @@ class Sentence:
         lemmas: Their lemmas.
         pos: Their parts of speech: of CoNLL-U's two columns, UPOS.
         xpos: CoNLL-U's XPOS.
-        labels: Their labels, such as `B-noun.animal`.
+        labels: Their labels, such as `B-noun.animal`. Bare IO labels are given their prefixes.
         confidences: The labels' probabilities.
         offsets: For raw text, each word's start and end in the document.
         text: For raw text, the text from the first word to the last.
@@ -133,6 +133,8 @@ For raw text, use the model's tag(text)
             if column is not None and (len(column) != length or type(column) is str):
                 names = [each.name for each in fields(self) if getattr(self, each.name) is column]
                 raise _wrong_length(names[0], length)
+        if self.labels is not None:
+            self.labels = with_prefixes(self.labels)
         if self.extra:
             for name, column in self.extra.items():
                 if len(column) != length or isinstance(column, str):

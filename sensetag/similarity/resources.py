@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -22,6 +23,8 @@ from sensetag.similarity.vectors import Array, WordVectors
 from sensetag.tagger.model import Model
 from sensetag.wordspace.sentence_encoder import DEFAULT_ENCODER, SentenceEncoder
 from sensetag.wordspace.space import Space
+
+logger = logging.getLogger(__name__)
 
 DEFAULT_SPACE = "en-window"
 
@@ -77,7 +80,10 @@ class Resources:
 
     @cached_property
     def vectors(self) -> WordVectors:
-        return WordVectors(Space.load(self.space_name), self.inventory)
+        space = Space.load(self.space_name)
+        if space.language not in ("en", None):
+            logger.warning("the space %s is not in English, and will help little", self.space_name)
+        return WordVectors(space, self.inventory)
 
     @cached_property
     def encoder(self) -> CachedEncoder:

@@ -78,6 +78,11 @@ _NOT_AFTER_BE = r"(?<!(am|'m|is|be) )(?<!(are|was|get|got) )(?<!(were|been) )"
 _AUXILIARY = rf"({_BE}|do|does|did|has|have|had|can|could|will|would|should)"
 _CANNOT = r"(can|could) not"
 _GERUND = r"\w{2,}(?<!th)(?<!morn)(?<!even)ing(?!\S)"
+_PAST = (
+    r"(\w{2,}(ed|en|ought|aught)|been|done|gone|went|came|come|made|got|had|paid|said|told|sent"
+    r"|left|kept|lost|won|fell|broke|hit|put|run|known|shown|found|held|met|sold|built|forgot)"
+    r"(?!\S)"
+)
 # Most words in `-er` are nouns, except after `be`.
 _COMPARATIVE = (
     r"((?<!any )more|better|worse|(fin|nic|kind|clean|cheap|fast|quick|great|warm|saf|fresh|smooth"
@@ -92,6 +97,8 @@ _COMPARED = (
     r"|usual|normal|average|before|last|ever|others?|most|previous\w*|yesterday|any\w*|some\w*)"
     r"(?!\S)"
 )
+# What follows the number zero, and not the `zero` of `has zero windows`.
+_AFTER_ZERO = rf"(degrees?|percent|per|point|to|and|or|in|on|at|by|for|{_BE}|\d\S*)(?!\S)"
 
 # These look like denials, and deny nothing.
 _IDLE_NEGATIONS = _any_of(
@@ -156,6 +163,7 @@ _LESS_THAN = _any_of(
     rf"(an?|{_BE}|(?:seem|look|sound|prove)\w*|felt|feels?)"
     rf" (rather |somewhat |far )?((less|other) than(?! {_COMPARED})|less(?! than)|the least)"
 )
+_ADVISE_AGAINST = _any_of(r"(recommend|advis|counsel)\w* (\w+ )?against")
 _KEEP_FROM = _any_of(
     r"(?:(?:prevent|stop|keep|bar|block)\w*|kept) ((?:\S+ ){0,3})"
     rf"from(?= {_GERUND})"
@@ -172,6 +180,7 @@ _DENIALS = _any_of(
     # Absence.
     r"(free|devoid|bereft|deprived|incapable|short|absence|shortage|dearth) (of|from)",
     r"(short|low) on|(wanting|deficient) in",
+    rf"(?<!(ground|around) )(?<!(below|above) )zero(?= (?!{_AFTER_ZERO})\w)",
     rf"(ran|runs?|running) out of(?! {_DETERMINER} )",
     rf"missing(?= ({_DETERMINER}|any) )",
     r"(very |precious )?(little|scant|zero)(?= (use|help|value|effect|interest|importance|sense"
@@ -197,7 +206,9 @@ _IMPLIED_DENIALS = _any_of(
     # What is only wished for, or due.
     r"((i|we) wish(ed)?|if only)(?= .*\b(had|was|were|could|would|\w+ed)(?!\S))",
     rf"(could|should|might|needs? to|ought to) (have )?{_BE_MORE}|could (do with|use(?= more ))",
-    r"(should|ought to) have(?! not)|still (waiting (for|on|to)|awaiting)",
+    rf"(should|ought to) have(?= (\w+ly )?{_PAST})|still (waiting (for|on|to)|awaiting)",
+    # What was missed narrowly. `Nearly doubled` is a rough amount.
+    rf"(almost|nearly)(?= (?!doubled|tripled|halved){_PAST})",
 )
 # These stand between a denial and the word that it denies.
 _FILLERS = _any_of(
@@ -347,6 +358,7 @@ RULES = Rules(
         (_OUT_OF, r"\1 not"),
         (_HAS_LITTLE, rf"\1 {IMPLIED_NOT}"),
         (_LESS_THAN, rf"\1 {IMPLIED_NOT}"),
+        (_ADVISE_AGAINST, "not recommend"),
         (_KEEP_FROM, rf"\1 {IMPLIED_NOT}"),
         (_DENIALS, "not"),
         (_IMPLIED_DENIALS, IMPLIED_NOT),

@@ -50,9 +50,11 @@ def check_numbers(least: int, **given: object) -> None:
 
 def named(given: Mapping[str, Item] | None, parameter: str) -> Mapping[str, Item]:
     """Return an argument that must map names to things, with None as the empty mapping."""
-    if not isinstance(given, Mapping | None):
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping) or not all(isinstance(key, str) for key in given):
         raise SensetagError(f"`{parameter}` takes a dictionary, with a name for each as its key")
-    return given or {}
+    return given
 
 
 def as_lexicon(given: Lexicon | str | Path | None, header: bool | None = None) -> Lexicon | None:

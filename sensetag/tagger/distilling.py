@@ -36,6 +36,7 @@ from sensetag.tagger.training import (
     describe_resources,
     finish,
     labelled,
+    language_fault,
 )
 
 if TYPE_CHECKING:
@@ -99,6 +100,10 @@ def distil(
     corpus = labelled(sentence_list(gold, "gold"))
     held_out = labelled(sentence_list(dev, "dev"))
     _check_classes(corpus, teacher.decoder)
+    for role, sentences in {"text": unlabelled, "gold corpus": corpus}.items():
+        fault = language_fault(sentences, teacher)
+        if fault:
+            raise SensetagError(f"the {role} {fault}: give a teacher of that language")
     # Labelling takes long, so a fault in a resource is found first.
     lexicon = as_lexicon(lexicon, header)
     space = None if space is None else as_space(space)

@@ -361,6 +361,14 @@ def check_languages(
             )
 
 
+def language_fault(corpus: Sequence[Sentence], model: Model) -> str | None:
+    """Return a clause such as `is in Italian, and the model tags English`, if that is plain."""
+    found = plainly_other(_language_sample(corpus), model.language)
+    if not found or not model.language:
+        return None
+    return f"is in {_language_name(found)}, and the model tags {_language_name(model.language)}"
+
+
 def _language_sample(corpus: Sequence[Sentence]) -> str:
     return " ".join(" ".join(sentence.forms) for sentence in corpus[:_LANGUAGE_SENTENCES])
 
@@ -376,9 +384,7 @@ def labelled(sentences: Iterable[Sentence]) -> list[Sentence]:
         if sentence.labels is None or len(sentence.labels) != len(sentence):
             problem = "each word needs a label: add a label column, or name it with "
             raise InputError(sentence.source, sentence.line, problem, Option("columns"))
-        labels = sentence.labels
-        if all(isinstance(label, str) for label in labels):
-            labels = with_prefixes(labels)
+        labels = with_prefixes(sentence.labels)
         for label in set(labels):
             if not (isinstance(label, str) and LABEL.fullmatch(label)):
                 problem = f"{label!r:.40} is not a label. Write O, _, or B- or I- and a class"

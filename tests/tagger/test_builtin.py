@@ -118,3 +118,11 @@ def test_en_large_gives_accented_english_words_their_lemmas_and_senses():
     assert found["cafés"] == ("café", "cafe.n.01")
     (corrected,) = sensetag.load("en-large").tag("Two cafés.", corrections={"café": "my.place"})
     assert corrected.labels[1] == "B-my.place"
+
+
+def test_en_large_finds_accented_units_and_compounds():
+    (sentence,) = sensetag.load("en-large").tag("Beyoncé bought papier-mâché in São Paulo.")
+    found = {span.lemma: span.sense for span in sentence.spans}
+    assert found["são paulo"] == "sao_paulo.n.01"
+    assert found["papier-mâché"] == "papier-mache.n.01"
+    assert found["beyoncé"] is None

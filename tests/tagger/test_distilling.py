@@ -9,6 +9,7 @@ import pytest
 from scipy.special import logsumexp
 
 import sensetag
+from sensetag.core.errors import SensetagError
 from sensetag.corpora.lexicons import Entry
 from sensetag.corpora.sentence import Sentence
 from sensetag.migrations.network import AllTokenNetwork
@@ -156,3 +157,31 @@ def test_the_gradient_of_the_scores_is_that_of_the_two_cross_entropies():
     for step in 1e-4 * random.standard_normal((5, 3, 3)):
         change = (loss(scores + step) - loss(scores - step)) / 2
         assert change == pytest.approx(np.sum(gradient * step), rel=1e-3)
+
+
+def test_text_or_gold_in_another_language_than_the_teachers_is_refused():
+    words = [
+        "Il",
+        "cane",
+        "non",
+        "è",
+        "con",
+        "noi",
+        "sulla",
+        "montagna",
+        ",",
+        "ma",
+        "la",
+        "gatta",
+        "è",
+        "nella",
+        "casa",
+        "del",
+        "sindaco",
+    ]
+    italian = [Sentence(words, labels=["O"] * len(words))]
+    teacher = sensetag.load("en")
+    with pytest.raises(SensetagError, match="the text is in Italian, and the model tags English"):
+        sensetag.distil(teacher, italian)
+    with pytest.raises(SensetagError, match="the gold corpus is in Italian"):
+        sensetag.distil(teacher, [Sentence(["Dogs", "bark"])], gold=italian)

@@ -60,12 +60,15 @@ def word_key(form: str) -> str:
 
 
 def without_accents(word: str) -> str:
-    """Return a word as English spells it without accents.
+    """Return a word in plain Latin letters, or unchanged if more than accents stands in the way.
 
-    >>> without_accents("naïve fiancée")
-    'naive fiancee'
+    >>> without_accents("naïve fiancée"), without_accents("чай")
+    ('naive fiancee', 'чай')
     """
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+    if word.isascii():
+        return word
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+    return plain if plain.isascii() else word
 
 
 def unstyled(text: str) -> str:

@@ -19,6 +19,7 @@ from sensetag.core import storage
 from sensetag.core.cache import cached_folder
 from sensetag.core.errors import SensetagError
 from sensetag.corpora.text.languages.english import STOP_WORDS
+from sensetag.corpora.text.words import without_accents
 from sensetag.corpora.wordnet.files import (
     Sense,
     SynsetRecord,
@@ -226,7 +227,7 @@ def gloss_words(gloss: str) -> list[str]:
 
 
 def _as_lemma(word: str) -> str:
-    return word.strip().lower().replace(" ", "_")
+    return without_accents(word).strip().lower().replace(" ", "_")
 
 
 def _list_known(lemma: str, names: Sequence[str]) -> str:

@@ -43,9 +43,14 @@ from sensetag.tagger.model import KIND, Model
 from sensetag.tagger.scoring.alignment import read_predictions
 from sensetag.tagger.scoring.bootstrap import SAMPLES
 from sensetag.tagger.systems import TRAINABLE
+from sensetag.tagger.training import language_fault
 from sensetag.wordspace.space import Space
 
 logger = logging.getLogger(__name__)
+
+# Shorter sentences recur by chance, and so do a few longer ones.
+_MIN_TELLING_TOKENS = 5
+_MAX_REPEATED_SHARE = 0.05
 
 SystemArgument = str | Path | Model
 Predictions = Iterable[Sequence[str] | Sentence]
@@ -120,6 +125,8 @@ def compare(
             raise SensetagError(Option(keyword), " needs a system to train, such as open-chunker")
     training = sentence_list(training, "training")
     test = training if test is None else sentence_list(test, "test")
+    if needs_training and not folds:
+        _warn_of_overlap(training, test)
 
     with guarding_inputs():
         given = _GivenSystems(test, Reading(encoding=encoding, header=header))
@@ -168,6 +175,16 @@ def _list_sizes(sizes: int | Sequence[int] | None) -> list[int]:
     for size in sizes:
         check_numbers(1, sizes=size)
     return sorted(set(map(int, sizes)))
+
+
+def _warn_of_overlap(training: Sequence[Sentence], test: Sequence[Sentence]) -> None:
+    """Warn if a good part of the test corpus is also in the training corpus."""
+    learnt = {tuple(sentence.forms) for sentence in training}
+    long_sentences = [sentence for sentence in test if len(sentence) >= _MIN_TELLING_TOKENS]
+    repeated = sum(tuple(sentence.forms) in learnt for sentence in long_sentences)
+    if repeated > _MAX_REPEATED_SHARE * len(long_sentences):
+        message = "%s test sentences are in the training corpus too, so the scores are too high"
+        logger.warning(message, f"{repeated:,}")
 
 
 def _check_names(names: Sequence[str]) -> None:
@@ -220,6 +237,9 @@ class _GivenSystems:
         if shared_files:
             message = "%s learnt from a file named %s: if that is this one, its scores are too high"
             logger.warning(message, name, min(shared_files))
+        fault = language_fault(self.test, model)
+        if fault:
+            logger.warning("%s: the test corpus %s", name, fault)
         self.labels[name] = model.label(self.test)
 
 

@@ -141,7 +141,8 @@ class RunResources:
                 logger.info("%s", notes[-1])
 
         for run in runs:
-            check_languages(training, self._lexicon_of(run), self._space_of(run))
+            for corpus in (training, test):
+                check_languages(corpus, self._lexicon_of(run), self._space_of(run))
         given = {"lexicon": self.lexicon, "space": self.spaces, "gazetteers": self.gazetteers}
         for name, resource in given.items():
             if resource and not any(getattr(run, name) for run in runs):

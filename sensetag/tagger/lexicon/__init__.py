@@ -200,6 +200,8 @@ class Lexicon:
 
     def parts_of_speech(self, word: str) -> str:
         """Return the letters of `nvar` that `word` can have, as it stands or inflected."""
+        if self.ignores_accents:
+            word = without_accents(word)
         mask = self.pos_mask(word)
         numbers = self._numbers
         for lemma, allowed in self.morphology.candidates(word):
@@ -218,9 +220,7 @@ class Lexicon:
         if plain.isascii():
             return plain
         plain = rules_of(self.language).respell(plain)
-        if self.ignores_accents and self.parts_of_speech(without_accents(plain).lower()):
-            return without_accents(plain)
-        return plain
+        return without_accents(plain) if self.ignores_accents else plain
 
     @property
     def profile_width(self) -> int:

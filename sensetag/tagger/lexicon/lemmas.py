@@ -30,7 +30,8 @@ class Lemmatiser:
         return own if isinstance(own, cls) else cls(None)
 
     def __call__(self, sentence: Sentence) -> list[str]:
-        lemmas = [self._spelling(form).lower() for form in sentence.forms]
+        keys = [self._spelling(form).lower() for form in sentence.forms]
+        lemmas = self._with_accents(sentence.forms, keys)
         for start, stop, supersense in chunks(sentence.labels or ()):
             lemmas[start:stop] = self.of_span(tuple(sentence.forms[start:stop]), supersense)
         return lemmas
@@ -40,12 +41,14 @@ class Lemmatiser:
         return " ".join(self._of_span(forms, supersense))
 
     def _of_span(self, forms: Sequence[str], supersense: str) -> Sequence[str]:
-        lemmas = self._look_up(forms, supersense)
+        return self._with_accents(forms, self._look_up(forms, supersense))
+
+    def _with_accents(self, forms: Sequence[str], lemmas: list[str]) -> list[str]:
         if self._lexicon and self._lexicon.ignores_accents:
             return list(map(_with_accents_of, forms, lemmas))
         return lemmas
 
-    def _look_up(self, forms: Sequence[str], supersense: str) -> Sequence[str]:
+    def _look_up(self, forms: Sequence[str], supersense: str) -> list[str]:
         """Return the lemma of each of a span's forms, as the lexicon spells it."""
         keys = [self._spelling(form).lower() for form in forms]
         lexicon = self._lexicon

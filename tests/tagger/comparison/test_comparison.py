@@ -206,3 +206,21 @@ def test_a_sample_that_is_too_small_to_train_on_names_the_option():
 def test_wrong_use_gets_a_plain_error(arguments, message, corpus):
     with pytest.raises(SensetagError, match=message):
         compare(**{"training": corpus, "test": corpus, **arguments})
+
+
+def test_a_test_corpus_that_was_trained_on_gets_a_warning(caplog):
+    def corpus(name):
+        words = [name, "left", "the", "old", "town"]
+        return [Sentence(words, labels=["B-PER", *"OOOO"])] * 5
+
+    compare(corpus("Ann"), corpus("Bob"), "linear")
+    assert "too high" not in caplog.text
+    compare(corpus("Ann"), corpus("Ann"), "linear")
+    assert "5 test sentences are in the training corpus too" in caplog.text
+
+
+def test_a_model_of_another_language_than_the_test_corpus_gets_a_warning(caplog):
+    text = "Il cane non è con noi sulla montagna , ma la gatta è nella casa del sindaco"
+    labels = ["B-noun.animal" if word == "cane" else "O" for word in text.split()]
+    compare([Sentence(text.split(), labels=labels)], systems=["en"])
+    assert "en: the test corpus is in Italian, and the model tags English" in caplog.text

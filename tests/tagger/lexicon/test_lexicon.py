@@ -103,5 +103,5 @@ def test_a_faulty_table_names_the_line(text, message, tmp_path):
 
 def test_only_the_english_wordnet_reads_a_word_without_its_accents(mini_wordnet):
     english = Lexicon.open("wordnet")
-    assert [english.spelling(form) for form in ("Dógs", "Beyoncé")] == ["Dogs", "Beyoncé"]
+    assert [english.spelling(form) for form in ("Dógs", "чай")] == ["Dogs", "чай"]
     assert Lexicon.open("wordnet:ita").spelling("gattò") == "gattò"

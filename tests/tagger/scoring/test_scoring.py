@@ -165,3 +165,18 @@ def test_bare_io_labels_in_lists_score_as_their_iob2():
     gold = [["PER", "PER", "O", "LOC"], ["O"]]
     assert score(gold, [["B-PER", "I-PER", "O", "B-LOC"], ["O"]]).overall.f1 == 100
     assert score(gold, [["PER", "O", "O", "LOC"], ["O"]]).overall.f1 == 50
+
+
+@pytest.mark.parametrize("labels", [["B_PER", "I_PER"], ["PER-B", "PER-I"], ["b-PER", "O"]])
+def test_another_scheme_is_not_taken_for_bare_classes(labels):
+    with pytest.raises(SensetagError, match="is not a label"):
+        score([labels], [labels])
+
+
+def test_a_sentence_with_bare_io_labels_has_their_spans():
+    sentence = Sentence(["Ann", "Lee", "left", "Rome"], labels=["P", "P", "O", "L"])
+    assert [(span.text, span.supersense) for span in sentence.spans] == [
+        ("Ann Lee", "P"),
+        ("Rome", "L"),
+    ]
+    assert Sentence(["Rome"], labels=["L"]).labels == ["B-L"]
