@@ -14,7 +14,7 @@ from sensetag.core.errors import InputError, Option
 from sensetag.core.files import ending_of, read_lines
 from sensetag.corpora.table_shape import MISSING, share
 from sensetag.corpora.tables import Row, Table, TableKind, parse_table, read_table, split_table
-from sensetag.corpora.workbooks import WORKBOOK_SUFFIXES, sheet_rows
+from sensetag.corpora.workbooks import WORKBOOK_SUFFIXES, Sheet, shown_sheets
 
 logger = logging.getLogger(__name__)
 
@@ -172,7 +172,7 @@ def read_pairs(
     kind = TableKind(
         min_columns=2,
         names=text_columns,
-        is_looked_up=lambda cell: _TEXT_NAME.fullmatch(cell) or _SCORE_NAME.fullmatch(cell),
+        is_looked_up=_is_usual_heading,
         is_record=_holds_sense,
         has_word_records=True,
         needs_separator=True,
@@ -204,17 +204,22 @@ def holds_pairs(path: Path, encoding: str = "utf-8") -> bool:
     """Return whether a file has texts in two columns. A pipe, which is read once, has scores."""
     if not path.is_file():
         return False
-    kind = TableKind(min_columns=2)
     if ending_of(path) in WORKBOOK_SUFFIXES:
-        rows = sheet_rows(path, kind)
+        # Which sheet to read is asked only once it is known what the file holds.
+        longest = max(shown_sheets(path), key=lambda sheet: len(sheet.cells), default=Sheet(""))
+        rows = longest.rows()
     else:
         lines = (line for _, line in read_lines(path, encoding))
-        _, rows = split_table(lines, path, kind)
+        _, rows = split_table(lines, path, TableKind(min_columns=2))
     filled = [row.cells for row in rows if any(row.cells)]
     # The last rows are no titles and no header.
     last_rows = filled[1:][-3:]
     counts = [sum(bool(cell) and not _is_code(cell) for cell in cells) for cells in last_rows]
     return share(counts, lambda text_count: text_count > 1) > 0.5
+
+
+def _is_usual_heading(cell: str) -> bool:
+    return bool(_TEXT_NAME.fullmatch(cell) or _SCORE_NAME.fullmatch(cell))
 
 
 def _holds_sense(cells: Sequence[str]) -> bool:
@@ -272,6 +277,10 @@ def read_scores(
     names = [score_column] if score_column else []
     kind = TableKind(names=names, is_record=_is_scores, keeps_empty_rows=True)
     if ending_of(path) in WORKBOOK_SUFFIXES:
+        # The usual headings tell the sheet of scores from a cover sheet.
+        kind = kind._replace(
+            is_looked_up=lambda cell: _is_usual_heading(cell) or _ID_NAME.fullmatch(cell)
+        )
         table = read_table(path, encoding, header, kind)
     else:
         lines = [_SCORE_AND_CONFIDENCE.sub("\\1\t", line) for _, line in read_lines(path, encoding)]

@@ -18,6 +18,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from sensetag.core.errors import InputError
 from sensetag.corpora.source import Source, is_archive, parsing, read_checked
 from sensetag.corpora.table_shape import MAX_TITLE_ROWS, Row, TableKind, as_cell, name_key
 
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
+_MAX_COVER_ROWS = 20
 _CHUNK_BYTES = 1 << 15
 _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Excel counts days from one of these.
@@ -67,10 +69,11 @@ class Sheet:
             row = self.cells.get(line, {})
             yield Row(line, [row.get(column, "") for column in columns])
 
-    def first_cell_keys(self) -> set[str]:
-        """Return the cells of the rows that may be a header, spelt as names are compared."""
+    def headings(self) -> list[str]:
+        """Return the filled cells of the first row that is no title, which may be a header."""
+        least_cells = min(len(self.used_columns()), 2)
         rows = islice(self.cells.values(), MAX_TITLE_ROWS + 1)
-        return {name_key(cell) for row in rows for cell in row.values()}
+        return next((list(row.values()) for row in rows if len(row) >= least_cells), [])
 
 
 def is_workbook(source: Source) -> bool:
@@ -79,20 +82,47 @@ def is_workbook(source: Source) -> bool:
     return is_xls or is_archive(source, WORKBOOK_SUFFIXES, b"xl/")
 
 
+def shown_sheets(path: str | Path) -> list[Sheet]:
+    """Return the sheets of a workbook that are neither hidden nor empty."""
+    return [sheet for sheet in read_sheets(Source(path)) if sheet.cells and not sheet.is_hidden]
+
+
 def sheet_rows(path: str | Path, kind: TableKind) -> Iterator[Row]:
-    """Return the rows of the first shown sheet that has `kind.names`, or else enough columns.
+    """Return the rows of the only shown sheet with enough columns, or else with a header of `kind`.
 
     Hidden rows are kept, since people filter a list while they work on it.
+
+    Raises:
+        InputError: If several sheets may be the one.
     """
-    sheets = [sheet for sheet in read_sheets(Source(path)) if sheet.cells and not sheet.is_hidden]
-    wanted = {name_key(name) for name in kind.names}
-    named = [sheet for sheet in sheets if wanted and wanted <= sheet.first_cell_keys()]
-    # A cover sheet may come first.
+    sheets = shown_sheets(path)
     wide = [sheet for sheet in sheets if len(sheet.used_columns()) >= kind.min_columns]
-    sheet = next(iter(named or wide or sheets), Sheet(""))
+    candidates = wide or sheets or [Sheet("")]
+    headed = [sheet for sheet in wide if _has_header(sheet, kind)]
+    if headed:
+        # A long sheet under other headings may be the data, and the headed one only an example.
+        most_rows = max(_MAX_COVER_ROWS, *(len(sheet.cells) for sheet in headed))
+        candidates = [sheet for sheet in wide if sheet in headed or len(sheet.cells) > most_rows]
+    if len(candidates) > 1:
+        names = ", ".join(repr(sheet.name) for sheet in candidates)
+        remedy = "Put all the rows on one sheet and hide the others, or save that sheet as CSV"
+        raise InputError(path, None, f"it is unclear which sheet to read: {names}. {remedy}")
+    (sheet,) = candidates
     if len(sheets) > 1:
         logger.info("%s: only the sheet %r is read", path, sheet.name)
     return sheet.rows(kind.keeps_empty_rows)
+
+
+def _has_header(sheet: Sheet, kind: TableKind) -> bool:
+    """Return whether a sheet has rows below `kind.names`, or below other headings of its kind."""
+    headings = sheet.headings()
+    if not headings or len(sheet.cells) < 2:
+        return False
+    if kind.names and set(map(name_key, kind.names)) <= set(map(name_key, headings)):
+        return True
+    usual = list(filter(kind.is_looked_up, headings)) if kind.is_looked_up else []
+    # One is not enough beside others, since a cover sheet may start with `Name` and `Ann Lee`.
+    return len(usual) >= min(len(headings), 2)
 
 
 def read_sheets(source: Source) -> list[Sheet]:

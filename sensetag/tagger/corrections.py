@@ -26,9 +26,9 @@ from sensetag.core.files import ending_of, read_lines
 from sensetag.corpora.labels import OUTSIDE, SUPERSENSES, Chunk, chunks
 from sensetag.corpora.sentence import Sentence
 from sensetag.corpora.table_shape import is_numeric, trimmed
-from sensetag.corpora.tables import Table, TableKind, parse_table, read_table
+from sensetag.corpora.tables import Table, TableKind, make_table, parse_table
 from sensetag.corpora.text.words import spelling
-from sensetag.corpora.workbooks import WORKBOOK_SUFFIXES
+from sensetag.corpora.workbooks import WORKBOOK_SUFFIXES, sheet_rows
 from sensetag.tagger.lexicon.lemmas import Lemmatiser
 from sensetag.tagger.lexicon.phrases import (
     MAX_PHRASE_PIECES,
@@ -475,7 +475,7 @@ def _open_table(path: str, encoding: str, header: bool | None, known: Collection
     )
     try:
         if ending_of(path) in WORKBOOK_SUFFIXES:
-            return read_table(path, encoding, header, kind)
+            return make_table(sheet_rows(path, kind), path, header, kind)
         lines = [_COMMENT.sub("", line) for _, line in read_lines(path, encoding)]
         return parse_table(lines, path, header, kind)
     # These remedies name no option, since `Model.tag` and the vectoriser have none for reading.

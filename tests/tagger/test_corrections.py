@@ -138,12 +138,14 @@ def test_a_header_of_the_texts_takes_no_correction(model, tmp_path, name):
     assert Corrections.open(tmp_path / "own.csv", model, header=True).classes == [name]
 
 
-def test_a_workbook_is_read(model, tmp_path):
+def test_a_workbook_is_read(model, tmp_path, caplog):
+    caplog.set_level("INFO", "sensetag")
     workbook = pytest.importorskip("openpyxl").Workbook()
     for row in [("Class", "Note", "Word"), ("PET", "mine", "dog")]:
         workbook.active.append(row)
     workbook.save(tmp_path / "own.xlsx")
     assert Corrections.open(tmp_path / "own.xlsx", model) == Corrections.open({"dog": "PET"}, model)
+    assert caplog.text.count("line 1 is read as a header") == 1
 
 
 def test_corrections_have_no_second_header_row(model, tmp_path):

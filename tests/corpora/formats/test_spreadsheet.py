@@ -224,6 +224,36 @@ def test_pairs_may_be_a_workbook(saved, header):
     assert holds_pairs(path)
 
 
+PAIRS = [["text1", "text2", "score"], [ONE, TWO, 0.5], [TWO, ONE, 3], [ONE, ONE, 4]]
+NOTES = [["Title", "Our rated pairs"], ["Author", "Ann Lee of Leeds"]]
+
+
+@pytest.mark.parametrize(
+    "cover",
+    [NOTES, [["Our pairs"], ["Rated in May"]], [["variable", "meaning"], ["score", "The mean"]]],
+)
+def test_a_cover_sheet_is_not_the_data(saved, cover):
+    path = saved(workbook(cover=cover, pairs=[["Study 1"], *PAIRS]))
+    assert [pair.first for pair in read_pairs(path).pairs] == [ONE, TWO, ONE]
+    assert read_scores(path) == read_scores(path, score_column="score") == [0.5, 3, 4]
+    assert holds_pairs(path)
+
+    path = saved(workbook(cover=cover, gold=[row[2:] for row in PAIRS]))
+    assert read_scores(path) == [0.5, 3, 4]
+    assert not holds_pairs(path)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [(PAIRS, PAIRS), (NOTES, PAIRS[1:]), (PAIRS, PAIRS[1:] * 9)]
+)
+def test_sheets_in_doubt_are_named(saved, first, second):
+    book = workbook(a=first, b=second)
+    with pytest.raises(InputError, match=r"which sheet to read: 'a', 'b'\. .*hide the others"):
+        read_pairs(saved(book))
+    book["a"].sheet_state = "hidden"
+    assert read_pairs(saved(book)).scores()[:3] == [0.5, 3, 4]
+
+
 def test_scores_may_be_a_workbook(saved):
     path = saved(workbook(gold=[["score"], [0.5], [], [3]]))
     assert read_scores(path) == [0.5, None, 3]
