@@ -121,6 +121,8 @@ class _WordReader(TreeReader):
             return self._enter_run(element)
         if name == "p":
             self._paragraph_style = _value(element, "{*}pPr/{*}pStyle")
+        elif name == "tr":
+            self.writer.start_row()
         elif name == "txbxcontent":
             return Role.NOTE
         elif name in ("ppr", "rpr", "fallback"):
@@ -141,6 +143,8 @@ class _WordReader(TreeReader):
         if name == "tc" or (name == "p" and not _runs_on(element)):
             self._end_superscript()
             self.writer.separate(Gap.PARAGRAPH)
+        if name == "tc":
+            self.writer.end_cell()
 
     def add_text(self, text: str, parent: Element) -> None:
         """Ignore it: a run's text is written as a whole, and any other is a setting or layout."""

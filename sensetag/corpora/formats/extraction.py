@@ -15,7 +15,7 @@ Element = Any
 
 FOOTNOTE_MARKS = "footnote marks"
 # Numbers, signs or a short bracket, as in `4,5`, `†` and `[note 2]`.
-FOOTNOTE_MARK = re.compile(r"\[[\w ,–-]{1,20}\]|[\d,;–()*†‡ -]{1,30}")
+FOOTNOTE_MARK = re.compile(r"\[[\w ,–-]{1,20}\]|[\d,;–−()*†‡ -]{1,30}")
 
 _SPACES = " \t\r\n\f\v"
 _LINE_END_HYPHENS = ("-", "‐", "\xad", "¬")
@@ -28,7 +28,7 @@ _EXPONENT = re.compile(r"[-−–+]?\d{1,3}[-−–+]?|[-−–+]")
 _BASE_OF_POWER = r"""(?x) (?: (?<![\w.,]) (?:[\d.,]+x)? (?: \d{1,3} | 10+ ) (?:[.,]\d+)?
     | (?<![^\W\d]) (?<!['’.]) (?: [^\W\d_] | [kcdmnµμ]m | ft | yd | mi | mc | ms | sec | mol
         | kg | Hz | sin | cos | sp | (?:kilo|centi|milli)?met(?:re|er)s? )
-    | [-−+/]\ ?\w\)
+    | [-−+/]\ ?\w\) | ⁻
     | \d\ ?in ) \Z"""
 # The chemical elements up to californium, in the order of their atomic numbers.
 _ELEMENTS = """H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge
@@ -38,6 +38,14 @@ _ELEMENTS = """H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn 
 _ATOMIC_NUMBERS = {symbol: number for number, symbol in enumerate(_ELEMENTS.split(), 1)}
 # The end of a word or of a clause, which is where a footnote's mark stands.
 _END_OF_PROSE = r"""(?:[a-z]{3}|[.,;!?”’"')])\Z"""
+# Symbols that are also words, in English and its neighbours, and so may open a verse.
+_SYMBOL_AS_WORD = r"(?:[IOY]|A[lmst]|[BHNS]e|Er|Ho|In|La|Si)(?:\s|[,!]\s\w)"
+_END_OF_SENTENCE = r"""(?:\A|[.;:!?”’"]\s?)\Z"""
+# Such as `a,b`, `1,c`, `a–c`, `(d)` and `iv`, which end no abbreviation.
+_LETTERED_MARKS = r"(?:[a-z]|\d+)(?:[,–−-] ?(?:[a-z]|\d+))+|\(?[a-z][)*†‡]|[ivx]{2,5}|TM"
+# What a raised letter completes: `XIXe`, `Govr`, `Richd`.
+_ROMAN_NUMERAL = r"\b[IVX]+\Z"
+_SHORT_NAME = r"\b[A-Z][a-z]{2,3}\.?\Z"
 _SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 
 
@@ -61,6 +69,9 @@ _NARROWER_THAN_SPACE = (Gap.NONE, Gap.WORD)
 class ProseWriter:
     r"""Builds the text of one document, with its turns and the account of what is left out.
 
+    Attributes:
+        rows: For each row of a table, the offsets of its start and of the end of each cell.
+
     >>> writer = ProseWriter(Omissions())
     >>> writer.set_speaker("Ann")
     >>> writer.write(" Dogs\n  bark. ")
@@ -73,11 +84,14 @@ class ProseWriter:
     def __init__(self, omissions: Omissions) -> None:
         self.omissions = omissions
         self.turns: list[Turn] = []
+        self.rows: list[list[int]] = []
         self.speaker = ""
         self._parts: list[str] = []
         self._length = 0
         # It is written only once more text follows.
         self._gap = Gap.NONE
+        # Where the last footnote mark was left out.
+        self._mark_offset = -1
 
     @property
     def text(self) -> str:
@@ -87,9 +101,7 @@ class ProseWriter:
     @property
     def context(self) -> str:
         """The last few characters, or nothing if a gap has followed them."""
-        if self._gap > Gap.NONE:
-            return ""
-        return "".join(self._parts[-_CONTEXT_CHARACTERS:])[-_CONTEXT_CHARACTERS:]
+        return "" if self._gap > Gap.NONE else self._last_characters()
 
     def write(self, text: str) -> None:
         """Add text in which any run of white space is one space, as in HTML and XML."""
@@ -123,8 +135,12 @@ class ProseWriter:
     def write_raised(self, text: str, following: str = "") -> None:
         """Add a superscript, unless it marks a footnote. `following` is the text after it."""
         is_attached = text == text.rstrip()
-        kept = read_superscript(text.strip(), self.context, following if is_attached else "")
-        if kept is None:
+        is_after_space = self._parts and self._gap in (Gap.WORD, Gap.SPACE)
+        before = f"{self._last_characters()} " if is_after_space else self.context
+        kept = read_superscript(text.strip(), before, following if is_attached else "")
+        # A range of citations may come in pieces, and its dash is then no charge.
+        follows_mark = self._mark_offset == self._length and self.context
+        if kept is None or (follows_mark and FOOTNOTE_MARK.fullmatch(text)):
             self.omit(FOOTNOTE_MARKS, text)
         else:
             self.write(text.replace(text.strip(), kept))
@@ -132,6 +148,8 @@ class ProseWriter:
     def omit(self, kind: str, text: str) -> None:
         """Leave text out. A space at its edge may be the only one between two words, so stays."""
         self.omissions.add(kind, text)
+        if kind == FOOTNOTE_MARKS:
+            self._mark_offset = self._length
         if text != text.strip():
             self.separate(Gap.SPACE)
 
@@ -166,6 +184,18 @@ class ProseWriter:
             self.speaker = speaker
             self.separate(Gap.PARAGRAPH)
 
+    def start_row(self) -> None:
+        """Note that a row of a table starts here."""
+        self.rows.append([self._length])
+
+    def end_cell(self) -> None:
+        """Note that a cell of the last row ends here."""
+        if self.rows:
+            self.rows[-1].append(self._length)
+
+    def _last_characters(self) -> str:
+        return "".join(self._parts[-_CONTEXT_CHARACTERS:])[-_CONTEXT_CHARACTERS:]
+
     def _write_line(self, line: str) -> None:
         words = line.strip(_SPACES)
         before, _, after = line.partition(words) if words else (line, "", "")
@@ -193,6 +223,8 @@ class ProseWriter:
 def read_superscript(text: str, before: str, after: str = "") -> str | None:
     """Return raised `text` as it is read between two texts, or None if it marks a footnote.
 
+    `before` ends with any space before `text`, and is empty at the start of a line.
+
     >>> [read_superscript(*each) for each in [("2", "5 km"), ("th", "the 4"), ("2", "horse")]]
     ['²', 'th', None]
     >>> [read_superscript("14", "", after) for after in ("C dating", "In the beginning")]
@@ -207,19 +239,35 @@ def read_superscript(text: str, before: str, after: str = "") -> str | None:
     if before[-1:].isdigit() and re.fullmatch(r"[-−+]?\d+\.\d+", text):
         # Joined to its base, the exponent would make another number.
         return f"^{text}"
-    # Other raised letters end an abbreviation, as in `Mr` and `Govr`.
-    is_lettered_note = text in ("a", "b", "c") and re.search(r"[^\W\d]{3}[.,;]?\Z", before)
-    return None if is_lettered_note or FOOTNOTE_MARK.fullmatch(text) else text
+    return None if FOOTNOTE_MARK.fullmatch(text) or _is_lettered_mark(text, before) else text
+
+
+def _is_lettered_mark(text: str, before: str) -> bool:
+    """Return whether raised letters mark a note, and end no ordinal or abbreviation."""
+    if re.fullmatch(_LETTERED_MARKS, text):
+        # After a variable or a short number, `n-1` is a power.
+        return not re.search(_BASE_OF_POWER, before) or "," in text
+    if not re.fullmatch(r"[a-zA-Z]|[IVX]+", text) or re.search(_ROMAN_NUMERAL, before):
+        return False
+    if re.search(r'[,;:!?”"]\Z', before):
+        return True
+    # Notes seldom get as far as the letters that end most abbreviations, as in `servt`.
+    ends_abbreviation = text in "rst" or (text not in "abc" and re.search(_SHORT_NAME, before))
+    return not ends_abbreviation and re.search(r"[^\W\d]{3}\.?\Z", before) is not None
 
 
 def _is_mass_number(text: str, before: str, after: str) -> bool:
     """Return whether a raised number starts an isotope, as in `¹⁴C`, and no note or verse."""
-    # `³He said` is a verse far more often than it is helium.
-    symbol = re.match(r"(?![HB]e [a-z])[A-Z][a-z]?(?![a-z'’])", after)
+    symbol = re.match(r"[A-Z][a-z]?(?![a-z'’])", after)
     if not symbol or not text.isdigit() or re.search(_END_OF_PROSE, before):
         return False
+    mass = int(text)
+    # `³He said` is a verse far more often than it is helium, but few chapters have 100 verses.
+    if mass < 100 and re.match(_SYMBOL_AS_WORD, after) and re.search(_END_OF_SENTENCE, before):
+        return False
     protons = _ATOMIC_NUMBERS.get(symbol[0], 0)
-    return protons <= int(text) <= 3 * protons
+    # A nucleus has about as many neutrons as protons, or up to twice as many.
+    return 2 * protons - 2 <= mass <= 3 * protons
 
 
 class Role(IntEnum):

@@ -172,9 +172,15 @@ class _HtmlReader(TreeReader):
         name = name_of(element)
         if name == "span" and self._is_raised(element):
             name = "sup"
+        elif name == "tr":
+            self.writer.start_row()
         if name in _SPECIAL_ELEMENTS or any(map(_may_mark, element.items())):
             return self._enter_special(element, name)
         return Role.PARAGRAPH if name in BLOCK_ELEMENTS else Role.INLINE
+
+    def leave(self, element: Element) -> None:
+        if name_of(element) in ("td", "th"):
+            self.writer.end_cell()
 
     def _is_raised(self, span: Element) -> bool:
         style = span.get("style")

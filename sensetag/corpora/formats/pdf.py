@@ -203,7 +203,7 @@ class _PageReader:
             while self._may_be_in_superscript(end) and self._is_raised(base, end):
                 end += 1
             self._mend_break_after_superscript(base, end)
-            before = "" if found["space"] else self._text[max(base - 20, 0) : base + 1]
+            before = self._text[max(base - 20, 0) : base + 1] + (found["space"] or "")
             after = "".join(self._mended[end : end + 20])
             kept = read_superscript(self._text[start:end], before, after)
             if not found["space"]:

@@ -149,7 +149,7 @@ def _read_turns(prose: ProseWriter, is_script: bool) -> ProseWriter | None:
     Without time stamps nothing marks one, so it takes the user's word that it `is_script`.
     """
     speech = ProseWriter(prose.omissions)
-    if transcripts.read_transcript(prose.text, speech):
+    if transcripts.read_transcript(prose, speech):
         return speech
     if is_script:
         transcripts.read_script(prose.text, speech)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from sensetag.core.errors import InputError, Option
 from sensetag.corpora.formats.extraction import Gap, ProseWriter
 from sensetag.corpora.source import Omissions, Source, has_words, parsing
+from sensetag.corpora.table_shape import is_numeric, share, usual_width
 
 _TIME_STAMPS = "time stamps"
 _SPEAKERS = "speakers' names"
@@ -92,6 +93,7 @@ _CLOSING_STAMP = rf"[#(\[]{_LONG_CLOCK}(?:-\d)?[#)\]]"
 _SCRIPT_HEADING = rf"{_NAME}: (?=.*(?P<time>{_CLOSING_STAMP})\Z)"
 # A recording starts near zero, or is timed to the second. A timetable or a verse, `3:16`, does not.
 _RECORDING_START = rf"[(\[]0|0+:|\W?{_LONG_CLOCK}"
+_FIRST_HOUR = "0+:"
 _FIRST_MINUTE = r"[(\[]?(?:0+:)?0+:\d\d(?![\d:]|\s[AP]M)"
 # The notice that opens a WhatsApp chat, in the languages of `_NOTICE`.
 _ENCRYPTION_NOTICE = r"(?i)end-to-end|ende-zu-ende|extremo a extremo|bout en bout|ponta a ponta"
@@ -117,6 +119,7 @@ _MEDIA_PLACEHOLDER = r"""(?ix)
     | ^\S[^\n]{0,100}\.(?:jpe?g|png|webp|gif|mp[34]|m4a|opus|pdf|docx?|vcf)\ \([^()\n]{4,40}\)$
     | ^<[^\W\d][^<>\s]{2,30}>$ | ^Replying\ to\ ".*"$
     | ^\{(?:Attachments|Embed|Reactions|Stickers)\}$
+    | ^Exported\ \d[\d,.\s]*\ message\(s\)$ | ^={62}$
     | ^POLL:$ | ^OPTION:\ .*\(\d+\ votes?\)$"""
 # Whole messages that WhatsApp and Zoom write with no such mark.
 _NOTICE = r"""(?x) null | (?:
@@ -142,7 +145,7 @@ class _Cue:
     """Lines that are shown or said together. The times are in seconds, where they matter."""
 
     lines: list[str]
-    # None if the layout names nobody here.
+    # None if the layout names nobody here, and empty if the lines are nobody's.
     speaker: str | None = None
     start: float = 0.0
     end: float = 0.0
@@ -153,6 +156,22 @@ class Heading(NamedTuple):
 
     pattern: str
     start: int
+
+
+class _TableRow(NamedTuple):
+    """The cells of a row, and its offsets in the document's text."""
+
+    cells: list[str]
+    start: int
+    end: int
+
+
+class _Columns(NamedTuple):
+    """The indices of the columns in a table of turns. `figures` has the times and row numbers."""
+
+    figures: list[int]
+    name: int | None
+    speech: int
 
 
 def read_subtitles(source: Source, writer: ProseWriter) -> None:
@@ -168,8 +187,11 @@ def read_subtitles(source: Source, writer: ProseWriter) -> None:
     _write_speech(cues, writer)
 
 
-def read_transcript(text: str, writer: ProseWriter) -> bool:
-    """Write the turns of `text`, if time stamps mark them. Return whether they do."""
+def read_transcript(prose: ProseWriter, writer: ProseWriter) -> bool:
+    """Write the turns of `prose`, if time stamps mark them. Return whether they do."""
+    text = prose.text
+    if _read_table(text, prose.rows, writer):
+        return True
     cues = _timed_cues(text, writer.omissions) if re.match(SUBTITLES_START, text) else []
     if cues:
         _write_speech(cues, writer)
@@ -177,12 +199,12 @@ def read_transcript(text: str, writer: ProseWriter) -> bool:
     heading = find_heading(_split_lines(text[:_SAMPLE_CHARACTERS]))
     if not heading:
         return False
-    if heading.pattern == _SCRIPT_HEADING:
-        read_script(text, writer)
-        return True
     lines = _split_lines(text)
-    preamble = [line.strip() for line in lines[: heading.start]]
-    body = lines[heading.start :]
+    start = heading.start
+    if heading.pattern == _SCRIPT_HEADING:
+        start = _first_turn(lines, start)
+    preamble = [line.strip() for line in lines[:start]]
+    body = lines[start:]
     if heading.pattern == _CUE_HEADING:
         # The number of the first cue, and `WEBVTT`, are no part of the preamble.
         while preamble and re.fullmatch(r"\d*|WEBVTT", preamble[-1]):
@@ -191,6 +213,9 @@ def read_transcript(text: str, writer: ProseWriter) -> bool:
         _write_speech(_timed_cues("\n".join(body).strip(), writer.omissions), writer)
         return True
     _write_preamble(preamble, writer)
+    if heading.pattern == _SCRIPT_HEADING:
+        read_script("\n".join(body), writer)
+        return True
     cues = _headed_cues(body, heading.pattern, writer.omissions)
     if heading.pattern in _CHAT_HEADINGS:
         _write_messages(cues, writer)
@@ -198,8 +223,108 @@ def read_transcript(text: str, writer: ProseWriter) -> bool:
     if not any(cue.speaker for cue in cues):
         cues = [_Cue(list(filter(None, cue.lines))) for cue in cues if any(cue.lines)]
         _take_names_from_first_lines(cues, writer.omissions)
-    _write_speech([_Cue([line], cue.speaker) for cue in cues for line in cue.lines], writer)
+    offset = sum(len(line) + 1 for line in lines[:start])
+    is_in_table = any(row[0] <= offset < row[-1] for row in prose.rows)
+    cues = [_Cue([line], cue.speaker) for cue in cues for line in cue.lines]
+    _write_speech(cues, writer, runs_on=not is_in_table)
     return True
+
+
+def _first_turn(lines: Sequence[str], first_heading: int) -> int:
+    """Return the index of the line that opens an interview, below such lines as `Place: Leeds`.
+
+    A turn may have several lines or no time stamp, so it may start above the first heading.
+    """
+    labels = [_label_of(line.strip()) for line in lines]
+    first_stamp = next(at for at, line in enumerate(lines) if re.search(_CLOSING_STAMP, line))
+    labelled = (at for at in range(first_stamp + 1) if labels[at])
+    stamped_turn = max(labelled, default=first_heading)
+    speakers = set(filter(None, labels[stamped_turn:]))
+    return next((at for at in range(stamped_turn) if labels[at] in speakers), stamped_turn)
+
+
+def _read_table(text: str, offsets: Sequence[list[int]], writer: ProseWriter) -> bool:
+    """Write the turns of a table that has one in each row. Return whether `text` is such.
+
+    `offsets` are the `ProseWriter.rows` of `text`.
+    """
+    rows = _rows_of_turns(text, offsets)
+    columns = _find_columns(rows) if rows else None
+    # An essay may quote a table, and a meeting may start with its agenda.
+    if not columns or len(text) - rows[-1].end > rows[-1].end - rows[0].start:
+        return False
+    position = rows[0].start
+    _write_preamble([line.strip() for line in _split_lines(text[:position])], writer)
+    cues = []
+    for row in rows:
+        cues += _paragraph_cues(text[position : row.start], "")
+        speaker = None if columns.name is None else row.cells[columns.name].rstrip(":")
+        for index, cell in enumerate(row.cells):
+            if index in columns.figures:
+                writer.omissions.add(_TIME_STAMPS, cell)
+            elif index == columns.name:
+                writer.omissions.add(_SPEAKERS, cell)
+            else:
+                cues += _paragraph_cues(cell, speaker if index == columns.speech else "")
+        position = row.end
+    cues += _paragraph_cues(text[position:], "")
+    _write_speech(cues, writer, runs_on=False)
+    return True
+
+
+def _rows_of_turns(text: str, offsets: Sequence[list[int]]) -> list[_TableRow]:
+    """Return the rows with a cell of time, and those among them that leave that cell empty."""
+    rows = [
+        _TableRow([text[start:end].strip() for start, end in pairwise(row)], row[0], row[-1])
+        for row in offsets
+    ]
+    timed = [row for row in rows if any(map(_is_time, row.cells))]
+    if len(timed) < 2:
+        return []
+    width = usual_width([row.cells for row in timed])
+    first = next(row for row in timed if len(row.cells) == width)
+    column = list(map(_is_time, first.cells)).index(True)
+    below = [row for row in rows if row.start >= first.start and len(row.cells) == width]
+    return [row for row in below if not row.cells[column] or _is_time(row.cells[column])]
+
+
+def _find_columns(rows: Sequence[_TableRow]) -> _Columns | None:
+    """Return the columns of rows with times, or None if they are a timetable or a list of results.
+
+    The speech is the column with the most text, and the names are the first other that has names.
+    """
+    columns = [
+        list(filter(None, cells)) for cells in zip(*(row.cells for row in rows), strict=True)
+    ]
+    figures = [index for index, cells in enumerate(columns) if all(map(is_numeric, cells))]
+    others = [index for index in range(len(columns)) if index not in figures]
+    speech = max(others, key=lambda index: sum(map(len, set(columns[index]))), default=None)
+    if speech is None or all(map(_is_name, columns[speech])):
+        return None
+    others.remove(speech)
+    name = next((index for index in others if share(columns[index], _may_be_name) > 0.5), None)
+    speakers = [] if name is None else columns[name]
+    times = next(cells for cells in columns if cells and all(map(_is_time, cells)))
+    stamps = [re.findall(_CLOCK, time)[0] for time in times]
+    # A timetable may repeat a name too, such as `Break`, but has many others.
+    has_few_speakers = 3 * len(set(speakers)) <= len(speakers)
+    is_recording = re.match(_FIRST_HOUR, stamps[0])
+    if is_recording or (has_few_speakers and _is_conversation(speakers, stamps)):
+        return _Columns(figures, name, speech)
+    return None
+
+
+def _is_time(cell: str) -> bool:
+    """Return whether a cell is a time, or a range of times."""
+    return is_numeric(cell) and re.search(_CLOCK, cell) is not None
+
+
+def _may_be_name(cell: str) -> bool:
+    return " " not in cell or _is_name(cell)
+
+
+def _paragraph_cues(text: str, speaker: str | None) -> list[_Cue]:
+    return [_Cue(paragraph.split("\n"), speaker) for paragraph in text.split("\n\n")]
 
 
 def _split_lines(text: str) -> list[str]:
@@ -455,7 +580,7 @@ def _voices(payload: str, start: float, end: float, omissions: Omissions) -> Ite
 
 
 def _take_names_from_first_lines(cues: Sequence[_Cue], omissions: Omissions) -> None:
-    """Make the first line of every cue its speaker, if all are names, as in a table in Word."""
+    """Make the first line of every cue its speaker, if all are names, as older Teams has it."""
     has_names = all(len(cue.lines) > 1 and _is_name(cue.lines[0]) for cue in cues)
     # `Ann: Yes` and `Thanks.` have capitals too, but are speech.
     has_speech = any(re.search(r":|\w\w\.\Z", cue.lines[0]) for cue in cues)
@@ -485,8 +610,8 @@ def _substation_cues(text: str, omissions: Omissions) -> list[_Cue]:
     return cues
 
 
-def _write_speech(cues: Sequence[_Cue], writer: ProseWriter) -> None:
-    """Write what is said, running on from cue to cue until the speaker changes."""
+def _write_speech(cues: Sequence[_Cue], writer: ProseWriter, runs_on: bool = True) -> None:
+    """Write what is said. If it `runs_on`, only a silence or a new speaker ends a paragraph."""
     for cue in cues:
         cue.lines = [line for line in cue.lines if line]
     cues = _without_rolled_lines([cue for cue in cues if cue.lines], writer.omissions)
@@ -496,9 +621,9 @@ def _write_speech(cues: Sequence[_Cue], writer: ProseWriter) -> None:
     last_line = ""
     for cue in cues:
         goes_on = is_punctuated and cue.lines[0][0].islower()
-        if cue.start - last_end > _SILENCE_SECONDS and not goes_on:
+        if not runs_on or (cue.start - last_end > _SILENCE_SECONDS and not goes_on):
             writer.separate(Gap.PARAGRAPH)
-        if cue.speaker:
+        if cue.speaker is not None:
             writer.set_speaker(cue.speaker)
         elif not are_all_turns_named and re.search(r'(?<!\.)[.!?"”)\]♪]$', last_line):
             # A film names only those who are out of sight, so the next speaker is unknown.
@@ -516,7 +641,7 @@ def _write_line(line: str, speaker: str | None, labels: set[str], writer: ProseW
         line = line[dash.end() :]
         writer.separate(Gap.PARAGRAPH)
         writer.set_speaker(speaker or "")
-    label = None if speaker else re.match(_LABEL, line)
+    label = re.match(_LABEL, line) if speaker is None else None
     if label and label[1] in labels:
         line = line[label.end() :]
         writer.omissions.add(_SPEAKERS, label[1])

@@ -113,6 +113,9 @@ def test_markup_gives_its_prose_whatever_the_name(save, name, text, expected):
     ("name", "mark"),
     [
         *(("a.html", f"<sup>{text}</sup>") for text in ("4", "4,5", "6–8", "[1, 2]", "†")),
+        *(("a.html", f"<sup>{text}</sup>") for text in ("d", "a,b", "a–c", "iv", "II", "1−3")),
+        ("a.html", "<sup>1</sup><sup>–</sup><sup>3</sup>"),
+        ("a.html", '<a href="#a"><sup>1</sup></a><sup>–</sup><a href="#c"><sup>3</sup></a>'),
         ("a.html", '<a href="notes.xhtml#n1">1</a>'),
         ("a.html", '<sup><a href="#a">1</a>,<a href="#b">2</a></sup>'),
         ("a.xml", '<hi rend="superscript">4</hi>'),
@@ -131,6 +134,7 @@ def test_a_footnote_mark_is_no_part_of_its_word(save, name, mark):
     ("marked", "expected"),
     [
         ("It is dated by ^14^C or by ^40^Ar/^39^Ar.", "It is dated by ¹⁴C or by ⁴⁰Ar/³⁹Ar."),
+        ("We weighed the ^18^O and the ^3^He in it.", "We weighed the ¹⁸O and the ³He in it."),
         ("We gave them all [^3^H]thymidine.", "We gave them all [³H]thymidine."),
         ("Take 5 m^2^ or 10^3^ on the 1^st^ of May.", "Take 5 m² or 10³ on the 1st of May."),
         ("Both Ca^2+^ and 10^0.5^ stay.", "Both Ca²⁺ and 10^0.5 stay."),
@@ -155,6 +159,26 @@ def test_a_superscript_that_is_no_mark_stays(save, name, marked, expected):
 def test_the_number_of_a_verse_or_a_note_is_no_isotope(save):
     page = "<p><sup>3</sup>He said so. <sup>14</sup>In the end.<p><sup>1</sup>I think not."
     assert prose(save(page, "a.html")) == "He said so. In the end.\n\nI think not."
+
+
+@pytest.mark.parametrize("before", ["", "So it was. "])
+@pytest.mark.parametrize("verse", ["16 O give thanks", "33 As he walked", "49 In it", "16 O, Lord"])
+def test_a_verse_may_open_with_the_symbol_of_an_element(save, before, verse):
+    number, words = verse.split(" ", 1)
+    assert prose(save(f"<p>{before}<sup>{number}</sup>{words}", "a.html")) == before + words
+
+
+@pytest.mark.parametrize(
+    "word",
+    ["1^st", "1^a", "2^e", "M^me", "XIX^e", "n^o", "Sig^ra", "Gov^r", "Rich^d", "serv^t", "x^n-1"],
+)
+def test_raised_letters_may_end_a_word(save, word):
+    page = f"<p>the {word.replace('^', '<sup>')}</sup> one"
+    assert prose(save(page, "a.html")) == f"the {word.replace('^', '')} one"
+
+
+def test_an_exponent_may_come_in_pieces(save):
+    assert prose(save("<p>10<sup>–</sup><sup>3</sup> of Cl<sup>–</sup>", "a.html")) == "10⁻³ of Cl⁻"
 
 
 def test_only_sup_is_raised_by_its_name(save):

@@ -102,6 +102,83 @@ def test_an_interview_in_word_is_a_transcript_on_request(save):
     assert [(each.metadata["speaker"], each.text) for each in sentences] == SAID
 
 
+def table(rows, name):
+    """Return a Word file or a web page with a title above a table. Rows have bars between cells."""
+    if name == "a.html":
+        cells = ("<td>" + row.replace("|", "<td>") for row in rows)
+        return "<h1>Call</h1><table><tr>" + "<tr>".join(cells) + "</table>"
+    body = ""
+    for row in rows:
+        cells = (f"<w:tc><w:p>{run(escape(cell))}</w:p></w:tc>" for cell in row.split("|"))
+        body += f"<w:tr>{''.join(cells)}</w:tr>"
+    return docx_file(f"<w:p>{run('Call')}</w:p><w:tbl>{body}</w:tbl>")
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.html"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "00:0{n}:10|{who}|{said}",
+        "{who}:|[00:0{n}:10]|{said}",
+        "{who}|{said}|0:0{n}",
+        "00:0{n}:10 - 00:0{n}:50|{who}|{said}",
+        "{n}|00:0{n}:10|00:0{n}:50|{who}|{said}|",
+        "00:0{n}:10|{who}: {said}",
+    ],
+)
+def test_the_columns_of_a_table_may_have_any_order(save, name, row):
+    rows = [row.format(n=n, who=who, said=said) for n, (who, said) in enumerate(SAID, 1)]
+    assert turns(save(table(rows, name), name)) == [("", "Call"), *SAID]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (
+            ["0:01|Al|we left", "0:02||Yes", "0:03|Bo|", "|Al|it rained", "Part Two", "0:05|Al|no"],
+            [("Al", "we left"), ("", "Yes"), ("Al", "it rained"), ("", "Part Two"), ("Al", "no")],
+        ),
+        (
+            ["0:01|Al|we left early|on tape", "0:02|Bo|why was that|"],
+            [("Al", "we left early"), ("", "on tape"), ("Bo", "why was that")],
+        ),
+        (["14:05|Al|we left", "14:05|Bo|why"] * 3, [("Al", "we left"), ("Bo", "why")] * 3),
+        (["0:01|we left", "0:02|it rained"], [(None, "we left"), (None, "it rained")]),
+        (
+            ["Al 0:01|we left|on tape", "Bo 0:02|why"],
+            [("Al", "we left"), ("Al", "on tape"), ("Bo", "why")],
+        ),
+    ],
+)
+def test_cells_may_be_empty_and_are_never_joined(save, rows, expected):
+    _, *said = read_sentences(save(table(rows, "a.docx"), "a.docx"))
+    assert [((each.metadata or {}).get("speaker"), each.text) for each in said] == expected
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["10:30|Break|Tea is served.", "11:00|Talk|Ann Li speaks.", "12:00|Break|We eat."],
+        ["Song of the sea|Al|4:05", "Down by the river|Bo|3:10"] * 3,
+    ],
+)
+def test_a_timetable_or_a_list_of_songs_is_no_transcript(save, rows):
+    assert Reading().open(save(table(rows, "a.docx"), "a.docx"))[0].name == "docx"
+
+
+@pytest.mark.parametrize(
+    ("opening", "expected"),
+    [
+        ("", []),
+        ("Cy: Well.\nGo on. #00:00:00-9#\n", [("Cy", "Well. Go on.")]),
+        ("Bo: Well.\n", [("Bo", "Well.")]),
+    ],
+)
+def test_the_details_above_an_interview_are_no_speakers(save, opening, expected):
+    path = save(f"Date: 4 May\n\nPlace: Leeds\n\n{opening}{laid_out('f4')}")
+    assert turns(path) == [("", "Date: 4 May Place: Leeds"), *expected, *SAID]
+
+
 def test_a_group_chat_may_be_mostly_notices(save):
     lines = ["Messages are end-to-end encrypted.", *["Bo joined"] * 9, 'Al "Mum" Li: hi']
     chat = "".join(f"3/4/21, 09:15 - {line}\n" for line in lines)
@@ -110,6 +187,7 @@ def test_a_group_chat_may_be_mostly_notices(save):
 
 def test_discord_names_a_user_after_the_time(save):
     chat = "[3/5/2024 9:15 AM] al_b\nHi.\n\n[3/5/2024 9:16 AM] bo99\nLook.\n\n{Stickers}\n"
+    chat += f"\n{'=' * 62}\nExported 1,002 message(s)\n{'=' * 62}\n"
     assert turns(save(chat)) == [("al_b", "Hi."), ("bo99", "Look.")]
 
 
