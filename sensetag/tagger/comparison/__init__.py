@@ -125,8 +125,6 @@ def compare(
             raise SensetagError(Option(keyword), " needs a system to train, such as open-chunker")
     training = sentence_list(training, "training")
     test = training if test is None else sentence_list(test, "test")
-    if needs_training and not folds:
-        _warn_of_overlap(training, test)
 
     with guarding_inputs():
         given = _GivenSystems(test, Reading(encoding=encoding, header=header))
@@ -148,6 +146,8 @@ def compare(
         if needs_training:
             runs, notes = resources.choose_runs(to_train, training, test, ablate)
         _check_names([*(run.name for run in runs), *given.labels])
+        if runs and not folds:
+            _warn_of_overlap(training, test)
         trainer = _TrialRunner(experiment, resources, seed_list, keep, progress)
         results, curve = trainer.train_all(runs, size_list)
 
@@ -183,7 +183,7 @@ def _warn_of_overlap(training: Sequence[Sentence], test: Sequence[Sentence]) -> 
     long_sentences = [sentence for sentence in test if len(sentence) >= _MIN_TELLING_TOKENS]
     repeated = sum(tuple(sentence.forms) in learnt for sentence in long_sentences)
     if repeated > _MAX_REPEATED_SHARE * len(long_sentences):
-        message = "%s test sentences are in the training corpus too, so the scores are too high"
+        message = "the scores will be too high: the training corpus has %s of the test sentences"
         logger.warning(message, f"{repeated:,}")
 
 

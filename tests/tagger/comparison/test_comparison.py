@@ -216,7 +216,7 @@ def test_a_test_corpus_that_was_trained_on_gets_a_warning(caplog):
     compare(corpus("Ann"), corpus("Bob"), "linear")
     assert "too high" not in caplog.text
     compare(corpus("Ann"), corpus("Ann"), "linear")
-    assert "5 test sentences are in the training corpus too" in caplog.text
+    assert "the training corpus has 5 of the test sentences" in caplog.text
 
 
 def test_a_model_of_another_language_than_the_test_corpus_gets_a_warning(caplog):
