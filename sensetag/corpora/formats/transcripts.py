@@ -381,7 +381,7 @@ def _may_have_stamps(lines: Sequence[str]) -> bool:
         return True
     # Further down, `3.50` is too common. A chat that writes its times so has ` - ` or `]` next.
     text = "\n".join(lines)
-    stamps = re.findall(r":\d", text) + re.findall(r"\.\d\d(?:\s[-–]\s|\])", text)
+    stamps = re.findall(r":\d[\d:]", text) + re.findall(r"\.\d\d(?:\s[-–]\s|\])", text)
     return len(stamps) >= _MIN_LATE_HEADINGS
 
 

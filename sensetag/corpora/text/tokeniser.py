@@ -4,6 +4,7 @@ A *chunk* is a run of characters between spaces. Each distinct chunk is split on
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import accumulate, pairwise
@@ -25,6 +26,7 @@ from sensetag.corpora.text.words import LINE_END_HYPHEN, STYLED, unstyled, word_
 
 _REMEMBERED_CHUNKS = 1 << 17
 
+_LINE_BREAK = re.compile(r"\n")
 # A search for one character is ten times as quick as one for any of three.
 _BROKEN_WORDS = [re.compile(rf"{hyphen}(?<=[^\s-].)[^\S\r\n]*+[\r\n]") for hyphen in "-‐\xad"]
 # A word that is hyphenated across lines is one chunk.
@@ -106,7 +108,7 @@ class Tokeniser:
         has_typed_accents = self._rules.typed_accents
         has_broken_words = any(pattern.search(text) for pattern in _BROKEN_WORDS)
         starts = line_starts(text) if lines else sentence_starts(text, self._rules)
-        counted_to = 0
+        line_breaks = [found.start() for found in _LINE_BREAK.finditer(text)]
         for start, end in pairwise(starts):
             passage = text[start:end].rstrip()
             has_broken_word = has_broken_words and LINE_END_HYPHEN.search(passage)
@@ -127,14 +129,15 @@ class Tokeniser:
             else:
                 parts = _trimmed_parts(forms, start, passage)
             for words, part_start, written in parts:
-                line += text.count("\n", counted_to, part_start)
-                counted_to = part_start
+                own_line = line + bisect_left(line_breaks, part_start)
                 offsets: Sequence[tuple[int, int]] = Offsets(words, written, offset + part_start)
                 if has_broken_word:
                     # `Offsets.joined` assumes that no token holds white space.
                     offsets = list(offsets)
                 # By position, since keywords would cost a twentieth of the tokeniser's time.
-                yield Sentence(words, None, None, None, None, None, offsets, written, source, line)
+                yield Sentence(
+                    words, None, None, None, None, None, offsets, written, source, own_line
+                )
 
     def _split_final_period(self, form: str) -> list[str]:
         """Return the tokens of a sentence's last form, in which `I.` and `no.` are plain words."""

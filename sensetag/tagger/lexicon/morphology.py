@@ -48,12 +48,14 @@ class Morphology:
     def candidates(self, word: str) -> list[tuple[str, int]]:
         """Return possible (lemma, PoS mask) pairs, of which a lexicon keeps those that exist."""
         found = [*self.irregular[word]] if word in self.irregular else []
-        for cut in range(len(word) - 1, 1, -1):
+        cut = len(word) - 1
+        while cut > 1:
             rules = self._rules_of.get(word[cut:])
             if rules is None:
                 break
             for replacement, mask in rules:
                 found.append((word[:cut] + replacement, mask))
+            cut -= 1
         return found
 
     @classmethod
