@@ -24,6 +24,12 @@ def test_pair_prints_a_score_and_can_show_each_measure(run):
     assert (score, measures["level"], measures["L2"]) == (plain.out.strip(), "phrase2word", "5.000")
 
 
+def test_a_text_with_no_word_in_wordnet_is_scored(run):
+    result = run("similarity", "pair", "Zorp Blick Frang", "A dog barked at the postman.")
+    assert result.status == 0
+    assert 0 <= float(result.out) < 1.5
+
+
 def test_predict_prints_one_score_a_line(run):
     result = run("similarity", "predict", "-", stdin='text1,text2\nDog,dog\n"well, well",\n,\na,A')
     assert result.out == "4.000\n0.000\nnan\n4.000\n"

@@ -117,7 +117,8 @@ class CandidateSenses:
         instances_and_classes = self._instance_of_candidate * len(SUPERSENSES) + classes
         _, groups = np.unique(instances_and_classes, return_inverse=True)
         by_prior: Array = np.bincount(groups, self.prior)[groups]
-        by_tagger = by_prior.copy()
+        # With no candidates at all, `bincount` gives integers.
+        by_tagger = by_prior.astype(float)
         for instance, (start, stop) in zip(self.instances, pairwise(self.starts), strict=True):
             if instance.class_probabilities is not None:
                 by_tagger[start:stop] *= _PRIOR_KEPT
