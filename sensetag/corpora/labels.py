@@ -65,9 +65,11 @@ def check_labels(
     Raises:
         InputError: If one is no label. `lines` has the line of each in the file `source`.
     """
-    labels = with_prefixes(labels, allows_io)
     if all(map(LABEL.fullmatch, set(labels))):
         return labels
+    prefixed = with_prefixes(labels, allows_io)
+    if prefixed is not labels:
+        return prefixed
     index = next(index for index, label in enumerate(labels) if not LABEL.fullmatch(label))
     problem = f"{labels[index][:40]!r} is not a label"
     raise InputError(

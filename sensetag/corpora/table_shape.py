@@ -248,6 +248,7 @@ _STRONG = 2
 _WEAK = 1
 # A first cell that is unlike this many cells below it is seldom so by chance.
 _MANY_ROWS = 20
+# Above fewer rows than this, two columns may both vote for a header by chance.
 _FEW_ROWS = 4
 
 

@@ -105,6 +105,7 @@ def label_lists(given: Iterable[Sequence[str] | Sentence], parameter: str) -> It
                 f"{number} has {labels!r:.40} instead"
             )
         labels = list(labels)
+        # A nested list cannot be hashed, and must reach the error below.
         if all(isinstance(label, str) for label in labels):
             labels = list(with_prefixes(labels))
         for label in labels:

@@ -60,7 +60,7 @@ def word_key(form: str) -> str:
 
 
 def without_accents(word: str) -> str:
-    """Return a word in plain Latin letters, or unchanged if more than accents stands in the way.
+    """Return a word without its accents if that leaves only ASCII, and else unchanged.
 
     >>> without_accents("naïve fiancée"), without_accents("чай")
     ('naive fiancee', 'чай')

@@ -49,7 +49,7 @@ from sensetag.wordspace.space import Space
 logger = logging.getLogger(__name__)
 
 # Shorter sentences recur by chance, and so do a few longer ones.
-_MIN_TELLING_TOKENS = 5
+_MIN_REPEATED_TOKENS = 5
 _MAX_REPEATED_SHARE = 0.05
 
 SystemArgument = str | Path | Model
@@ -180,7 +180,7 @@ def _list_sizes(sizes: int | Sequence[int] | None) -> list[int]:
 def _warn_of_overlap(training: Sequence[Sentence], test: Sequence[Sentence]) -> None:
     """Warn if a good part of the test corpus is also in the training corpus."""
     learnt = {tuple(sentence.forms) for sentence in training}
-    long_sentences = [sentence for sentence in test if len(sentence) >= _MIN_TELLING_TOKENS]
+    long_sentences = [sentence for sentence in test if len(sentence) >= _MIN_REPEATED_TOKENS]
     repeated = sum(tuple(sentence.forms) in learnt for sentence in long_sentences)
     if repeated > _MAX_REPEATED_SHARE * len(long_sentences):
         message = "the scores will be too high: the training corpus has %s of the test sentences"

@@ -83,7 +83,7 @@ class Lexicon:
         phrases: Finds the multiword units.
         morphology: Takes inflected forms to lemmas.
         sense_synsets: Of a wordnet, each sense's synset, as `synset_numbers` gives it.
-        ignores_accents: Whether its lemmas have none, so that `café` is to be read as `cafe`.
+        ignores_accents: Whether words are looked up without accents, `café` as `cafe`.
     """
 
     name: str

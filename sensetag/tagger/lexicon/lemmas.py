@@ -31,7 +31,7 @@ class Lemmatiser:
 
     def __call__(self, sentence: Sentence) -> list[str]:
         keys = [self._spelling(form).lower() for form in sentence.forms]
-        lemmas = self._with_accents(sentence.forms, keys)
+        lemmas = self._restore_accents(sentence.forms, keys)
         for start, stop, supersense in chunks(sentence.labels or ()):
             lemmas[start:stop] = self.of_span(tuple(sentence.forms[start:stop]), supersense)
         return lemmas
@@ -41,9 +41,10 @@ class Lemmatiser:
         return " ".join(self._of_span(forms, supersense))
 
     def _of_span(self, forms: Sequence[str], supersense: str) -> Sequence[str]:
-        return self._with_accents(forms, self._look_up(forms, supersense))
+        return self._restore_accents(forms, self._look_up(forms, supersense))
 
-    def _with_accents(self, forms: Sequence[str], lemmas: list[str]) -> list[str]:
+    def _restore_accents(self, forms: Sequence[str], lemmas: list[str]) -> list[str]:
+        """Return the lemmas of `forms`, with any accents that the lexicon's spelling dropped."""
         if self._lexicon and self._lexicon.ignores_accents:
             return list(map(_with_accents_of, forms, lemmas))
         return lemmas

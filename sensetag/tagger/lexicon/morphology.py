@@ -48,6 +48,7 @@ class Morphology:
     def candidates(self, word: str) -> list[tuple[str, int]]:
         """Return possible (lemma, PoS mask) pairs, of which a lexicon keeps those that exist."""
         found = [*self.irregular[word]] if word in self.irregular else []
+        # Most words stop at once, and making a `range` would add a quarter to their time.
         cut = len(word) - 1
         while cut > 1:
             rules = self._rules_of.get(word[cut:])
